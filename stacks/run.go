@@ -62,7 +62,7 @@ func (s *Stack) Declare(ctx *pulumi.Context) error {
 }
 
 func (d *deployment) declare() error {
-	return d.run(d.readSecrets, d.declareNetwork, d.declareZone, d.declareClusters, d.declareAddons, d.declareFleet, d.declareApps, d.export)
+	return d.run(d.readSecrets, d.declareNetwork, d.declareZone, d.declareClusters, d.declareAddons, d.declareFleet, d.declareApps, d.declareTeardown, d.export)
 }
 
 // run takes steps until one fails or refuses something in the stack file.

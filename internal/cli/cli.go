@@ -55,7 +55,8 @@ func (a *app) run(ctx context.Context, args []string) int {
 	}
 	root.PersistentFlags().StringVarP(&a.dir, "dir", "C", ".", "the project's folder")
 	root.AddCommand(
-		a.checkCommand(), a.planCommand(), a.renderCommand(), a.graphCommand(), a.chartsCommand(),
+		a.checkCommand(), a.planCommand(), a.renderCommand(), a.graphCommand(), a.diffCommand(), a.chartsCommand(), a.initCommand(),
+		a.driftCommand(), a.stateCommand(), a.doctorCommand(),
 		a.previewCommand(), a.upCommand(), a.statusCommand(), a.lockCommand(), a.destroyCommand(), a.bootstrapCommand(), a.envCommand(), a.sandboxCommand())
 	root.SetArgs(args)
 	root.SetOut(a.out)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/keelson-platform/keelson/internal/engine"
 	"github.com/keelson-platform/keelson/internal/fleet"
 	"github.com/keelson-platform/keelson/internal/kube"
 	"github.com/keelson-platform/keelson/stacks"
@@ -66,4 +67,8 @@ func (a *app) destroy(ctx context.Context, s *session, hub *kube.Client) error {
 		}
 	}
 	return nil
+}
+
+func (a *app) confirmUpdate(ctx context.Context, s *session, _ engine.State, _ []engine.Change) error {
+	return a.confirm(ctx, "Update", s.Stack)
 }

@@ -63,7 +63,7 @@ func (a *app) update(ctx context.Context, s *session, options engine.Options) er
 			return err
 		}
 		if len(changes) > 0 {
-			if err := a.confirm(ctx, "Update", s.Stack); err != nil {
+			if err := a.confirmUpdate(ctx, s, state, changes); err != nil {
 				return err
 			}
 		}

@@ -1,0 +1,62 @@
+package engine
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+)
+
+// State is what the commands need to know of a stack's state.
+type State struct {
+	// Resources counts all but the stack itself and its providers.
+	Resources int
+	Outputs   Outputs
+	// All holds every resource, with its secrets encrypted.
+	All []apitype.ResourceV3
+}
+
+// Outputs are the program's. They are empty until an update has finished.
+type Outputs struct {
+	Clusters    map[string]struct{ Name, Endpoint, Kubeconfig string }
+	Hub         struct{ Kubeconfig, ViewKubeconfig string }
+	NameServers []string
+	// Images holds each pinned image's digest, by its reference.
+	Images map[string]string
+}
+
+type checkpoint struct {
+	Deployment struct {
+		SecretsProvider struct {
+			State struct{ URL, EncryptedKey string }
+		} `json:"secrets_providers"`
+		Resources []apitype.ResourceV3
+	}
+}
+
+func (c *command) checkpoint(ctx context.Context, dir, stack string) (exported checkpoint, err error) {
+	text, err := c.output(ctx, dir, "stack", "export", "--stack", stack)
+	if err == nil {
+		err = json.Unmarshal([]byte(text), &exported)
+	}
+	return exported, err
+}
+
+// State reads the stack's state.
+func (s *Stack) State(ctx context.Context) (state State, err error) {
+	exported, err := s.cli.checkpoint(ctx, s.dir, s.name)
+	if err != nil {
+		return state, err
+	}
+	state.All = exported.Deployment.Resources
+	for _, r := range state.All {
+		if r.Type == "pulumi:pulumi:Stack" {
+			encoded, _ := json.Marshal(r.Outputs) // they were decoded from JSON
+			err = json.Unmarshal(encoded, &state.Outputs)
+		} else if !strings.HasPrefix(string(r.Type), "pulumi:") {
+			state.Resources++
+		}
+	}
+	return state, err
+}

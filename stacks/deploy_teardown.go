@@ -1,0 +1,3 @@
+package stacks
+
+func (d *deployment) declareTeardown() error { return nil }
