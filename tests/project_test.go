@@ -27,7 +27,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -36,7 +36,7 @@ func must(t *testing.T, err error) {
 
 // project is a folder with stack files, and the environment in which commands run on it.
 type project struct {
-	t   *testing.T
+	t   testing.TB
 	dir string
 	env []string
 	// sections holds each stack file's keys, without the keelson: prefix.
@@ -44,7 +44,7 @@ type project struct {
 }
 
 // newProject starts with the shipped stack files. Its commands see none of the user's settings or credentials.
-func newProject(t *testing.T) *project {
+func newProject(t testing.TB) *project {
 	t.Helper()
 	p := &project{t: t, dir: t.TempDir(), sections: map[string]map[string]string{}}
 	must(t, os.CopyFS(filepath.Join(p.dir, "charts", "keelson"), os.DirFS("../charts/keelson")))
@@ -63,12 +63,14 @@ func newProject(t *testing.T) *project {
 }
 
 // newSandbox is newProject for a test that starts the sandbox.
-func newSandbox(t *testing.T) *project {
+func newSandbox(t testing.TB) *project {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("needs the sandbox")
 	}
-	t.Parallel()
+	if test, ok := t.(*testing.T); ok {
+		test.Parallel()
+	}
 	p := newProject(t)
 	p.env = append(p.env, "PULUMI_SKIP_CHECKPOINTS=true")
 	t.Cleanup(func() { p.ok("sandbox", "down") })
@@ -79,7 +81,7 @@ func newSandbox(t *testing.T) *project {
 func (p *project) step(name string, run func(t *testing.T)) {
 	outer := p.t
 	defer func() { p.t = outer }()
-	if !outer.Run(name, func(t *testing.T) { p.t = t; run(t) }) {
+	if !outer.(*testing.T).Run(name, func(t *testing.T) { p.t = t; run(t) }) {
 		outer.FailNow()
 	}
 }
@@ -124,7 +126,7 @@ func (p *project) set(stack string, sections ...string) {
 
 // run is a command that has been started.
 type run struct {
-	t              *testing.T
+	t              testing.TB
 	cmd            *exec.Cmd
 	stdout, stderr strings.Builder
 	ended          chan struct{}
@@ -204,7 +206,7 @@ func (p *project) inShell(stack, script string) *run {
 	return p.startProgram("sh", "-ec", `keelson() { "$0" "$@"; }; variables=$(keelson sandbox env "$1"); eval "$variables"; `+script, self, stack)
 }
 
-func decode[T any](t *testing.T, text string) (value T) {
+func decode[T any](t testing.TB, text string) (value T) {
 	t.Helper()
 	if err := json.Unmarshal([]byte(text), &value); err != nil {
 		t.Fatalf("%v in %.500s", err, text)
@@ -213,7 +215,7 @@ func decode[T any](t *testing.T, text string) (value T) {
 }
 
 // eventually waits for a condition. Its deadline is there only to end a test that hangs.
-func eventually(t *testing.T, what string, holds func() bool) {
+func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(6 * time.Minute); !holds(); time.Sleep(300 * time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -223,7 +225,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 }
 
 // throughout wants a condition to hold for longer than the controllers take to break it when nothing stops them.
-func throughout(t *testing.T, what string, holds func() bool) {
+func throughout(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	for end := time.Now().Add(12 * time.Second); time.Now().Before(end); time.Sleep(300 * time.Millisecond) {
 		if !holds() {
@@ -233,7 +235,7 @@ func throughout(t *testing.T, what string, holds func() bool) {
 }
 
 // upstream returns the folder of the charts' real CRDs and values.
-func upstream(t *testing.T) string {
+func upstream(t testing.TB) string {
 	t.Helper()
 	dir, err := filepath.Abs("../../shared/upstream")
 	must(t, err)
