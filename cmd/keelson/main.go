@@ -4,8 +4,8 @@ package main
 import (
 	"os"
 
-	"github.com/keelson-platform/keelson/internal/cli"
+	"github.com/keelson-platform/keelson/command"
 	"github.com/keelson-platform/keelson/stacks"
 )
 
-func main() { os.Exit(cli.Main(stacks.New())) }
+func main() { os.Exit(command.Main(stacks.New())) }
