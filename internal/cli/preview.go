@@ -2,12 +2,8 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"path"
-	"slices"
 	"strings"
 
-	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-platform/keelson/internal/engine"
@@ -18,43 +14,27 @@ import (
 // updateFlags are those that preview and up share.
 type updateFlags struct {
 	engine.Options
-	removed []string
+	removed, deletable []string
 }
 
 func (f *updateFlags) add(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().BoolVar(&f.Diff, "diff", false, "show each change field by field")
 	cmd.Flags().BoolVar(&f.Refresh, "refresh", false, "read every resource first, to put back what was changed or deleted by hand")
 	cmd.Flags().StringSliceVar(&f.removed, "remove-addon", nil, "add-ons that may be uninstalled in production")
+	cmd.Flags().StringSliceVar(&f.deletable, "allow-delete", nil, "what may be replaced or deleted, such as cluster/shop, key/shop, vpc or zone")
 	return cmd
 }
 
 func (a *app) connectToUpdate(ctx context.Context, stack *stacks.Stack, f updateFlags) (*session, error) {
+	if err := f.checkDeletable(); err != nil {
+		return nil, err
+	}
 	if len(f.removed) > 0 {
 		if err := setEnv(map[string]string{envvar.RemoveAddons: strings.Join(f.removed, ",")}); err != nil {
 			return nil, err
 		}
 	}
 	return a.connect(ctx, stack, true)
-}
-
-// refuseUnnamedRemovals catches what the program cannot see: releases that go along with their cluster's entry, and
-// those that must be replaced.
-func refuseUnnamedRemovals(stack *stacks.Stack, changes []engine.Change) error {
-	var unnamed []string
-	for _, change := range changes {
-		urn := resource.URN(change.URN)
-		if urn.Type() != "kubernetes:helm.sh/v3:Release" || change.Op != "delete" && change.Op != "replace" {
-			continue
-		}
-		if name := path.Base(path.Dir(urn.Name())); !slices.Contains(envvar.List(envvar.RemoveAddons), name) { // CLUSTER/ADDON/release
-			unnamed = append(unnamed, name)
-		}
-	}
-	slices.Sort(unnamed)
-	if list := strings.Join(slices.Compact(unnamed), ","); stack.Profile.Production && list != "" {
-		return fmt.Errorf("this would uninstall %s in production: if that is meant, pass --remove-addon %[1]s", list)
-	}
-	return nil
 }
 
 func (a *app) previewCommand() *cobra.Command {
