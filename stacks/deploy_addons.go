@@ -14,12 +14,14 @@ import (
 // declareAddons installs each cluster's Helm releases, and prepares the cluster for its GitOps controller.
 func (d *deployment) declareAddons() error {
 	d.prepared, d.delivered = map[string][]pulumi.Resource{}, map[string][]pulumi.Resource{}
+	d.installed = map[string][]pulumi.Resource{}
 	for _, c := range d.Clusters {
 		releases, objects, err := d.targets[c.Key].Helm(d.ctx, c.Helm)
 		if err != nil {
 			return err
 		}
-		d.delivered[c.Key] = slices.AppendSeq(objects, maps.Values(releases))
+		d.installed[c.Key] = slices.AppendSeq(objects, maps.Values(releases))
+		d.delivered[c.Key] = slices.Clone(d.installed[c.Key])
 		if c.Hub {
 			d.hubReleases = slices.Collect(maps.Values(releases))
 			if err := d.hostHub(c, releases[catalog.ArgoCD.Name]); err != nil {

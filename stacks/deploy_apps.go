@@ -79,6 +79,9 @@ func (d *deployment) declareApps() error {
 				return err
 			}
 			written = append(written, declared.URN())
+			for key := range gates {
+				d.delivered[key] = append(d.delivered[key], declared)
+			}
 		}
 	}
 	// keelson lock reads this, so it must not get ahead of the ApplicationSets.
@@ -153,22 +156,27 @@ func (d *deployment) declareGates() (map[string]pulumi.Resource, error) {
 		if !used[c.Key] {
 			continue
 		}
-		await, err := d.ctx.RegisterResourceHook(c.Key+": wait for add-ons", func(*pulumi.ResourceHookArgs) error { return d.awaitAddons(c) }, nil)
-		if err != nil {
-			return nil, err
-		}
-		hooks := []*pulumi.ResourceHook{await}
-		gates[c.Key], err = d.targets[c.Key].Apply(d.ctx, "apps", addon.Object{"apiVersion": "v1", "kind": "ConfigMap", "metadata": addon.Values{
-			"name": "keelson-apps-" + d.Name, "namespace": "kube-system", "annotations": addon.Values{gitops.AddonsAnnotation: strings.Join(c.installed(), ",")},
-		}}, pulumi.DependsOn(d.delivered[c.Key]), pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeCreate: hooks, BeforeUpdate: hooks}))
-		if err != nil {
+		var err error
+		if gates[c.Key], err = d.declareGate(c, "apps", "applications", c.installed()); err != nil {
 			return nil, err
 		}
 	}
 	return gates, nil
 }
 
-func (d *deployment) awaitAddons(c *Cluster) error {
+// declareGate declares a record of add-ons for whoever waits, which is written only once all add-ons are healthy.
+func (d *deployment) declareGate(c *Cluster, group, who string, addons []string) (pulumi.Resource, error) {
+	await, err := d.ctx.RegisterResourceHook(c.Key+": "+who+" wait for add-ons", func(*pulumi.ResourceHookArgs) error { return d.awaitAddons(c, who) }, nil)
+	if err != nil {
+		return nil, err
+	}
+	hooks := []*pulumi.ResourceHook{await}
+	return d.targets[c.Key].Apply(d.ctx, group, addon.Object{"apiVersion": "v1", "kind": "ConfigMap", "metadata": addon.Values{
+		"name": "keelson-" + group + "-" + d.Name, "namespace": "kube-system", "annotations": addon.Values{gitops.AddonsAnnotation: strings.Join(addons, ",")},
+	}}, pulumi.DependsOn(d.delivered[c.Key]), pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeCreate: hooks, BeforeUpdate: hooks}))
+}
+
+func (d *deployment) awaitAddons(c *Cluster, who string) error {
 	hub, err := d.connect(d.hub.Kubeconfig)
 	if err != nil {
 		return err
@@ -185,7 +193,7 @@ func (d *deployment) awaitAddons(c *Cluster) error {
 	defer cancel()
 	one := fleet.Fleet{Stack: d.Name, Hub: hub, Clusters: []fleet.Cluster{{Key: c.Key, Delivery: string(c.Delivery), Client: client, Helm: c.Helm, GitOps: c.GitOps}}}
 	if err := one.AwaitAddons(ctx); err != nil {
-		return fmt.Errorf("applications wait for the add-ons of %s, which are not healthy after %s: %w", c.Key, timeout, err)
+		return fmt.Errorf("%s wait for the add-ons of %s, which are not healthy after %s: %w", who, c.Key, timeout, err)
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/keelson-platform/keelson/components/cluster"
 	"github.com/keelson-platform/keelson/components/dns"
 	"github.com/keelson-platform/keelson/components/network"
+	"github.com/keelson-platform/keelson/components/podidentity"
 	"github.com/keelson-platform/keelson/internal/delivery"
 )
 
@@ -70,7 +71,7 @@ func (d *deployment) declareZone() error {
 	if err != nil {
 		return err
 	}
-	d.late[lateZone], d.late[lateCertificate] = zone.ZoneID, zone.CertificateARN
+	d.zone, d.late[lateZone], d.late[lateCertificate] = zone, zone.ZoneID, zone.CertificateARN
 	d.ctx.Export("nameServers", zone.NameServers)
 	return nil
 }
@@ -84,7 +85,7 @@ func (d *deployment) declareClusters() error {
 		}
 		late := maps.Clone(d.late)
 		late[lateSecurityGroup], late[lateOwnVPC] = declared.SecurityGroupID, declared.VPCID
-		d.targets[c.Key] = delivery.Target{Name: c.Key, Cluster: declared, Late: late, AWS: d.providers}
+		d.targets[c.Key] = delivery.Target{Name: c.Key, Cluster: declared, Late: late, AWS: d.providers, Roles: map[string]*podidentity.Identity{}}
 	}
 	return nil
 }

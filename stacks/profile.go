@@ -28,5 +28,6 @@ type Profile struct {
 // AddonDefaults are an environment's choices for an add-on.
 type AddonDefaults struct {
 	Version string
-	Values  addon.Values
+	// Values are raw Helm values. They give way to those that the stack file decides, through values or a typed setting.
+	Values addon.Values
 }

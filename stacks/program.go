@@ -24,13 +24,20 @@ type Program struct {
 	Addons []*addon.Addon
 	// Profiles are the environments, by name.
 	Profiles map[string]Profile
+	// Extensions can be listed in stack files, by name. Each function returns a new one, with its default settings.
+	// The name is part of its resources' URNs.
+	Extensions map[string]func() Extension
 
 	now func() time.Time
 }
 
 // New returns the program with Keelson's catalogue and the dev, stage and prod environments.
 func New() Program {
-	return Program{Addons: catalog.All(), Profiles: map[string]Profile{"dev": Dev(), "stage": Stage(), "prod": Prod()}}
+	return Program{
+		Addons:     catalog.All(),
+		Profiles:   map[string]Profile{"dev": Dev(), "stage": Stage(), "prod": Prod()},
+		Extensions: map[string]func() Extension{},
+	}
 }
 
 func (p Program) today() time.Time {

@@ -11,6 +11,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/keelson-platform/keelson/components/argocd"
+	"github.com/keelson-platform/keelson/components/dns"
 	"github.com/keelson-platform/keelson/components/network"
 	"github.com/keelson-platform/keelson/internal/delivery"
 	"github.com/keelson-platform/keelson/internal/envvar"
@@ -36,10 +37,15 @@ type deployment struct {
 
 	hub     *argocd.Hub
 	network *network.Network
+	zone    *dns.Zone
 	late    pending.Values
 	targets map[string]delivery.Target
 	// prepared holds, by key, what must exist before Argo CD delivers to a cluster.
 	prepared map[string][]pulumi.Resource
+	// installed holds, by key, the releases and objects of the add-ons that Pulumi installs.
+	installed map[string][]pulumi.Resource
+	// extensionGates holds, by key, what exists once the other add-ons are healthy, if an extension waits for that.
+	extensionGates map[string]pulumi.Resource
 	// delivered holds, by key, what registers a cluster and brings its add-ons.
 	delivered   map[string][]pulumi.Resource
 	hubReleases []pulumi.Resource
@@ -62,7 +68,8 @@ func (s *Stack) Declare(ctx *pulumi.Context) error {
 }
 
 func (d *deployment) declare() error {
-	return d.run(d.readSecrets, d.declareNetwork, d.declareZone, d.declareClusters, d.declareAddons, d.declareFleet, d.declareApps, d.declareTeardown, d.export)
+	return d.run(d.readSecrets, d.declareNetwork, d.declareZone, d.declareClusters, d.declareAddons, d.declareFleet,
+		d.declareExtensions, d.declareApps, d.declareTeardown, d.export)
 }
 
 // run takes steps until one fails or refuses something in the stack file.

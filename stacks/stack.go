@@ -15,6 +15,12 @@ import (
 // Problem is one thing wrong with a stack file: its file, line and key, and the fix.
 type Problem = stackfile.Problem
 
+// App is one of keelson:apps, with every default applied.
+type App = apps.App
+
+// AppPlacement is what an App is on one cluster.
+type AppPlacement = apps.Placement
+
 // Stack is a stack file, decoded and resolved. Use it only if Err returns nil.
 type Stack struct {
 	Name    string
@@ -23,7 +29,7 @@ type Stack struct {
 	// Clusters are sorted by key.
 	Clusters []*Cluster
 	// Apps are sorted by name.
-	Apps []*apps.App
+	Apps []*App
 
 	// dir is the project's folder.
 	dir  string
@@ -32,6 +38,8 @@ type Stack struct {
 	catalogue []*addon.Addon
 	// shared is keelson:addons, resolved for no cluster in particular.
 	shared *addon.Set
+	// extensions are those that the file lists, sorted by name.
+	extensions []extension
 	// ownRepo is keelson:gitops.repo as the file has it, wherever the environment redirects it.
 	ownRepo string
 	// leftOut says which applications the environment cannot reach.
@@ -56,6 +64,23 @@ func (c *Cluster) Addons() []*addon.Resolved { return slices.Concat(c.Helm.Addon
 
 // Waves returns the order of all of the cluster's steps. Pulumi installs its own before a GitOps controller starts.
 func (c *Cluster) Waves() [][]*addon.Step { return slices.Concat(c.Helm.Waves(), c.GitOps.Waves()) }
+
+// Cluster returns the cluster with a key, or nil if there is none.
+func (s *Stack) Cluster(key string) *Cluster {
+	if i := slices.IndexFunc(s.Clusters, func(c *Cluster) bool { return c.Key == key }); i >= 0 {
+		return s.Clusters[i]
+	}
+	return nil
+}
+
+// Extensions returns the names of the extensions that the file lists, sorted.
+func (s *Stack) Extensions() []string {
+	var listed []string
+	for _, e := range s.extensions {
+		listed = append(listed, e.name)
+	}
+	return listed
+}
 
 // Problems returns every error and warning, by line.
 func (s *Stack) Problems() []Problem { return s.file.Problems() }

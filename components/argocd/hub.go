@@ -23,6 +23,9 @@ type Address struct {
 	Cluster string
 }
 
+// RoleName names the IAM role that Argo CD's controllers must run as: it is the one that registered clusters trust.
+func (a Address) RoleName() string { return names.HubRole(a.Cluster) }
+
 func (a Address) account() names.Account { return names.Account{ID: a.Account, Region: a.Region} }
 
 // Hub is a cluster that runs Argo CD, whether this stack made it or joined it.
@@ -52,6 +55,9 @@ type HubArgs struct {
 
 // NewHub closes Argo CD's default project, and lets the member stacks in.
 func NewHub(ctx *pulumi.Context, name string, args HubArgs, opts ...pulumi.ResourceOption) (*Hub, error) {
+	if err := args.check(name); err != nil {
+		return nil, err
+	}
 	h := &Hub{
 		Address: args.Address, Kubeconfig: args.Cluster.Kubeconfig, ViewKubeconfig: args.Cluster.Kubeconfig,
 		cluster: args.Cluster, provider: args.Cluster.Provider, installed: []pulumi.Resource{args.Release},

@@ -24,6 +24,9 @@ type JoinArgs struct {
 // Join finds another stack's hub by asking EKS, so that it needs nothing from that stack's state.
 // It also returns the tags of the hub's cluster.
 func Join(ctx *pulumi.Context, name string, args JoinArgs, opts ...pulumi.ResourceOption) (*Hub, map[string]string, error) {
+	if err := args.check(name); err != nil {
+		return nil, nil, err
+	}
 	at := args.Address
 	h := &Hub{Address: at}
 	if err := ctx.RegisterComponentResource("keelson:argocd:Membership", name, h, opts...); err != nil {

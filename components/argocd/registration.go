@@ -38,6 +38,9 @@ type Registration struct {
 
 // Register makes a cluster known to a hub.
 func Register(ctx *pulumi.Context, name string, args RegistrationArgs, opts ...pulumi.ResourceOption) (*Registration, error) {
+	if err := args.check(name); err != nil {
+		return nil, err
+	}
 	r, hub, c := &Registration{}, args.Hub, args.Cluster
 	if err := ctx.RegisterComponentResource("keelson:argocd:Registration", name, r, opts...); err != nil {
 		return nil, err
@@ -83,6 +86,6 @@ func trustHub(hub Address) awspolicy.Document {
 	return awspolicy.Document{{
 		Principals: map[string][]string{"AWS": {hub.account().IAM("root")}},
 		Actions:    []string{"sts:AssumeRole", "sts:TagSession"},
-		Conditions: awspolicy.Conditions{"ArnEquals": {"aws:PrincipalArn": {hub.account().IAM("role/" + names.HubRole(hub.Cluster))}}},
+		Conditions: awspolicy.Conditions{"ArnEquals": {"aws:PrincipalArn": {hub.account().IAM("role/" + hub.RoleName())}}},
 	}}
 }

@@ -43,6 +43,9 @@ type Zone struct {
 
 // New declares a zone. It waits for the certificate only when the zone is delegated, since none is issued otherwise.
 func New(ctx *pulumi.Context, name string, args Args, opts ...pulumi.ResourceOption) (*Zone, error) {
+	if err := args.check(name); err != nil {
+		return nil, err
+	}
 	z := &Zone{CertificateARN: pulumi.String("").ToStringOutput()}
 	if err := ctx.RegisterComponentResource("keelson:dns:Zone", name, z, opts...); err != nil {
 		return nil, err

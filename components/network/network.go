@@ -2,7 +2,6 @@
 package network
 
 import (
-	"errors"
 	"net/netip"
 	"slices"
 	"strings"
@@ -74,8 +73,8 @@ type builder struct {
 
 // New declares a VPC with a public, a private and a control-plane subnet in each zone.
 func New(ctx *pulumi.Context, name string, args Args, opts ...pulumi.ResourceOption) (*Network, error) {
-	if len(args.Zones) == 0 {
-		return nil, errors.New("a network needs at least one zone")
+	if err := args.check(name); err != nil {
+		return nil, err
 	}
 	b := &builder{Network: &Network{}, ctx: ctx, name: name, args: args}
 	for _, zone := range slices.Sorted(slices.Values(args.Zones)) {

@@ -2,7 +2,6 @@
 package podidentity
 
 import (
-	"errors"
 	"path"
 
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/eks"
@@ -32,15 +31,15 @@ type Args struct {
 type Identity struct {
 	pulumi.ResourceState
 
-	RoleARN pulumi.StringOutput
+	RoleARN, RoleName pulumi.StringOutput
 	// Ready is what must exist before a pod is admitted, since credentials are injected only then.
 	Ready []pulumi.Resource
 }
 
 // New declares the role and its associations.
 func New(ctx *pulumi.Context, name string, args Args, opts ...pulumi.ResourceOption) (*Identity, error) {
-	if len(args.ServiceAccounts) == 0 {
-		return nil, errors.New("pod identity " + name + " has no service account")
+	if err := args.check(name); err != nil {
+		return nil, err
 	}
 	identity := &Identity{}
 	if err := ctx.RegisterComponentResource("keelson:podidentity:Identity", name, identity, opts...); err != nil {
@@ -54,7 +53,7 @@ func New(ctx *pulumi.Context, name string, args Args, opts ...pulumi.ResourceOpt
 	if err != nil {
 		return nil, err
 	}
-	identity.RoleARN, identity.Ready = assumed.Arn, assumed.Ready
+	identity.RoleARN, identity.RoleName, identity.Ready = assumed.Arn, assumed.Name, assumed.Ready
 	for _, account := range args.ServiceAccounts {
 		association, err := eks.NewPodIdentityAssociation(ctx, name+"/"+account, &eks.PodIdentityAssociationArgs{
 			ClusterName:    args.ClusterName,

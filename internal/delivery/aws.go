@@ -24,6 +24,8 @@ type Target struct {
 	Late pending.Values
 	// AWS is the option that selects the AWS provider.
 	AWS pulumi.ResourceOption
+	// Roles collects the roles that Prepare declares, by ADDON/ROLE.
+	Roles map[string]*podidentity.Identity
 }
 
 // provisioner is the optional method of an add-on's settings that declares AWS resources other than roles.
@@ -53,6 +55,7 @@ func (t Target) Prepare(ctx *pulumi.Context, facts addon.Cluster, r *addon.Resol
 		if err != nil {
 			return nil, err
 		}
+		t.Roles[r.Addon.Name+"/"+roleName] = identity
 		ready = append(ready, identity.Ready...)
 	}
 	if p, ok := r.Settings.(provisioner); ok {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/keelson-platform/keelson/internal/gitops"
 	"github.com/keelson-platform/keelson/internal/late"
+	"github.com/keelson-platform/keelson/internal/names"
 	"github.com/keelson-platform/keelson/internal/tree"
 	"github.com/keelson-platform/keelson/stacks"
 )
@@ -58,6 +59,12 @@ func documents(stack *stacks.Stack) (map[string][]map[string]any, error) {
 		key, rest, _ := strings.Cut(r.Name, "/")
 		switch kind := tree.Get[string](r.Inputs, "kind"); {
 		case kind == "":
+		case strings.Contains(r.Parent, names.ExtensionType):
+			// What Platform.Apply declares is named CLUSTER/EXTENSION/OBJECT.
+			if extension, _, _ := strings.Cut(rest, "/"); stack.Cluster(key) != nil && strings.HasSuffix(r.Parent, "::"+extension) {
+				name := path.Join("clusters", key, "extension-"+extension+".yaml")
+				files[name] = append(files[name], r.Inputs)
+			}
 		case strings.Contains(r.Parent, "keelson:argocd:"):
 			name := strings.ToLower(kind) + "-" + strings.ReplaceAll(tree.Get[string](r.Inputs, "metadata", "name"), ":", "-")
 			files[path.Join(gitops.Namespace, name+".yaml")] = []map[string]any{r.Inputs}

@@ -1,0 +1,71 @@
+package cluster
+
+import (
+	"maps"
+	"net/netip"
+	"slices"
+
+	"github.com/keelson-platform/keelson/internal/require"
+)
+
+var (
+	versionFormat   = require.NewFormat(`1\.[0-9]+`, `a Kubernetes minor version, such as "1.35"`)
+	principalFormat = require.NewFormat(`arn:[-a-z]+:iam::[0-9]{12}:(role|user)/.+`, "the ARN of an IAM role or user")
+)
+
+func (args Args) check(name string) error {
+	var a require.Args
+	a.Text("Name", args.Name, require.EKSName)
+	a.Text("Account", args.Account, require.Account)
+	a.Text("Region", args.Region, require.Region)
+	a.Text("Version", args.Version, versionFormat)
+	if a.Set("Network", args.Network) {
+		a.Set("Network.VPCID", args.Network.VPCID)
+		a.That(len(args.Network.PrivateSubnetIDs) > 0, "Network needs a private subnet")
+		a.That(len(args.Network.ControlPlaneSubnetIDs) >= 2, "Network needs control-plane subnets in two zones")
+	}
+	if args.LogDays != 0 {
+		a.LogDays("LogDays", args.LogDays)
+	}
+	args.Access.check(&a)
+	a.That(len(args.NodeGroups) > 0, "NodeGroups needs a node group")
+	for _, key := range slices.Sorted(maps.Keys(args.NodeGroups)) {
+		args.NodeGroups[key].check(&a, "NodeGroups["+key+"]")
+	}
+	for _, pinned := range slices.Sorted(maps.Keys(args.AddonVersions)) {
+		a.That(slices.Contains(AddonNames(), pinned), "AddonVersions: %s is not one of %v", pinned, AddonNames())
+	}
+	return a.Err("cluster", name)
+}
+
+func (access Access) check(a *require.Args) {
+	a.That(len(access.Admins) > 0, "Access.Admins needs whoever deploys the cluster")
+	principals := slices.Concat(access.Admins, access.Viewers, access.Previewers)
+	for i, arn := range principals {
+		a.Text("Access", arn, principalFormat)
+		a.That(!slices.Contains(principals[:i], arn), "Access has %s twice", arn)
+	}
+	for _, cidr := range slices.Concat(access.PublicCIDRs, access.PrivateCIDRs) {
+		_, err := netip.ParsePrefix(cidr)
+		a.That(err == nil || cidr != "" && cidr[0] == '(', "Access: %q is no range, such as 203.0.113.0/24", cidr) // a plan's placeholders are in parentheses
+	}
+}
+
+func (group NodeGroup) check(a *require.Args, field string) {
+	if a.That(amiTypes[group.OS] != nil, "%s.OS is %q, not %s or %s", field, group.OS, AL2023, Bottlerocket) {
+		a.That(amiTypes[group.OS][group.Arch] != "", "%s.Arch is %q, not %s or %s", field, group.Arch, AMD64, ARM64)
+	}
+	a.That(len(group.InstanceTypes) > 0, "%s.InstanceTypes needs a type, such as m6i.large", field)
+	a.That(group.Size >= 0, "%s.Size is negative", field)
+	a.That(group.DiskGiB > 0, "%s.DiskGiB is required", field)
+	for _, taint := range group.Taints {
+		a.That(taint.Key != "" && taintEffects[taint.Effect] != "", "%s.Taints: each needs a key, and the effect NoSchedule, PreferNoSchedule or NoExecute", field)
+	}
+}
+
+func checkExisting(name, eksName, region string) error {
+	var a require.Args
+	a.Text("eksName", eksName, require.EKSName)
+	a.Text("region", region, require.Region)
+	return a.Err("cluster", name)
+}

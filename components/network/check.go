@@ -1,0 +1,35 @@
+package network
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/keelson-platform/keelson/internal/require"
+	"github.com/keelson-platform/keelson/internal/subnets"
+)
+
+var prefixFormat = require.NewFormat(`[\w.-]+`, "a start for names, of letters, digits, hyphens, dots and underscores")
+
+func (args Args) check(name string) error {
+	var a require.Args
+	a.Text("Prefix", args.Prefix, prefixFormat)
+	inRegion := a.Text("Region", args.Region, require.Region)
+	if args.FlowLogDays != 0 {
+		a.Text("Account", args.Account, require.Account)
+		a.LogDays("FlowLogDays", args.FlowLogDays)
+	}
+	err := subnets.CheckRange(args.CIDR)
+	divisible := a.That(args.CIDR.IsValid(), "CIDR is required") && a.That(err == nil, "CIDR: %v", err)
+	a.That(len(args.Zones) > 0, "Zones needs at least one availability zone")
+	for i, zone := range args.Zones {
+		_, err := subnets.Plan(args.CIDR, zone)
+		a.That(!divisible || err == nil, "Zones: %v", err)
+		a.That(!inRegion || len(zone) == len(args.Region)+1 && strings.HasPrefix(zone, args.Region), "Zones: %q is no zone of %s", zone, args.Region)
+		a.That(!slices.Contains(args.Zones[:i], zone), "Zones has %s twice", zone)
+	}
+	for i, service := range args.Endpoints {
+		a.Text("Endpoints", service, require.Name)
+		a.That(!slices.Contains(args.Endpoints[:i], service), "Endpoints has %s twice", service)
+	}
+	return a.Err("network", name)
+}

@@ -1,0 +1,71 @@
+// Package require checks the arguments of components, which an existing Pulumi program may call without a stack file.
+package require
+
+import (
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+)
+
+// Format is what a text argument must look like.
+type Format struct {
+	pattern *regexp.Regexp
+	what    string
+}
+
+// NewFormat takes a pattern for the whole text, and the words that complete "is not".
+func NewFormat(pattern, what string) Format {
+	return Format{regexp.MustCompile(`^(` + pattern + `)$`), what}
+}
+
+// The formats that several components take.
+var (
+	Account   = NewFormat(`[0-9]{12}`, "an account id of 12 digits")
+	Region    = NewFormat(`[a-z]+(-[a-z]+)+-[0-9]+`, "a region, such as us-east-1")
+	EKSName   = NewFormat(`[A-Za-z0-9][\w-]{0,99}`, "the name of an EKS cluster")
+	Namespace = NewFormat(`[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?`, "a namespace's name")
+	Name      = NewFormat(`[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?`, "a name of lower-case letters, digits, hyphens and dots")
+)
+
+// LogRetentions are the numbers of days for which CloudWatch Logs can keep logs.
+var LogRetentions = []int{1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653}
+
+// Args collects what is wrong with the arguments of one call.
+type Args []string
+
+// That reports a problem unless ok, and returns ok.
+func (a *Args) That(ok bool, format string, args ...any) bool {
+	if !ok {
+		*a = append(*a, fmt.Sprintf(format, args...))
+	}
+	return ok
+}
+
+// Text wants a value of a format.
+func (a *Args) Text(field, value string, f Format) bool {
+	return a.That(value != "", "%s is required: %s", field, f.what) && a.That(f.pattern.MatchString(value), "%s: %q is not %s", field, value, f.what)
+}
+
+// LogDays wants one of LogRetentions.
+func (a *Args) LogDays(field string, days int) {
+	a.That(slices.Contains(LogRetentions, days), "%s is %d, and CloudWatch Logs has only %v", field, days, LogRetentions)
+}
+
+// Set wants a resource or an input that is neither nil nor the zero value of an output.
+func (a *Args) Set(field string, value any) bool {
+	v := reflect.ValueOf(value)
+	_, isOutput := value.(pulumi.Output)
+	return a.That(v.IsValid() && (!isOutput && v.Kind() != reflect.Pointer || !v.IsZero()), "%s is required", field)
+}
+
+// Err returns all of the problems as one error, or nil.
+func (a Args) Err(component, name string) error {
+	if len(a) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s %s has bad arguments:\n  %s", component, name, strings.Join(a, "\n  "))
+}

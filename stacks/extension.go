@@ -1,0 +1,94 @@
+package stacks
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/late"
+	"github.com/keelson-platform/keelson/internal/stackfile"
+)
+
+// Extension declares a team's own resources in each stack whose file lists it under keelson:extensions.
+//
+// It is a pointer to a struct. Its section of the file is decoded over that struct, strictly, by the fields' yaml tags.
+type Extension interface {
+	// Declare runs once the network, the zone, the clusters and their add-ons are declared. One command may call it
+	// several times, so it must not change the extension.
+	Declare(ctx *pulumi.Context, p *Platform) error
+}
+
+// Checker is implemented by an Extension that checks its settings.
+type Checker interface {
+	// Check is called offline, and only if nothing else is wrong with the stack's clusters and add-ons.
+	Check(s *Stack) []addon.Problem
+}
+
+// Secret is a setting of an Extension that the stack file may hold encrypted. Only Platform.Secret gives its value.
+type Secret string
+
+// extension is an Extension that a stack lists, with its settings.
+type extension struct {
+	Extension
+	name string
+}
+
+const extensionsKey = "extensions"
+
+// resolveExtensions decodes and checks the extensions that the file lists, in the order of their names.
+func (l *loader) resolveExtensions() {
+	section, sound := l.file.At(extensionsKey), !l.file.Failed()
+	section.ExpectMap()
+	for _, name := range slices.Sorted(slices.Values(section.Keys())) {
+		at, create := section.At(name), l.program.Extensions[name]
+		if create == nil {
+			fix := "add it to the program's Extensions, and run the keelson command that is built from that program"
+			if len(l.program.Extensions) > 0 {
+				fix = stackfile.Choose(name, slices.Collect(maps.Keys(l.program.Extensions)))
+			}
+			at.Reject(fix, "unknown extension")
+			continue
+		}
+		e := extension{create(), name}
+		stackfile.Decoder{Secrets: true}.Decode(at, e.Extension)
+		l.refuseStraySecrets(reflect.ValueOf(e.Extension))
+		if checker, checks := e.Extension.(Checker); checks && sound {
+			for _, p := range checker.Check(l.Stack) {
+				if p.Warning {
+					at.At(p.Setting...).Warn(p.Fix, "%s", p.Message)
+				} else {
+					at.At(p.Setting...).Refuse(p.Fix, "%s", p.Message)
+				}
+			}
+		}
+		l.extensions = append(l.extensions, e)
+	}
+}
+
+// refuseStraySecrets refuses an encrypted value in a setting that is no Secret: the extension would deploy its mark.
+func (l *loader) refuseStraySecrets(v reflect.Value) {
+	switch v.Kind() {
+	case reflect.Pointer, reflect.Interface:
+		l.refuseStraySecrets(v.Elem())
+	case reflect.Struct:
+		for field, value := range v.Fields() {
+			if field.Tag.Get("yaml") != "" {
+				l.refuseStraySecrets(value)
+			}
+		}
+	case reflect.Map, reflect.Slice:
+		for _, item := range v.Seq2() {
+			l.refuseStraySecrets(item)
+		}
+	case reflect.String:
+		for _, name := range late.Names(v.String()) {
+			if key, secret := late.SecretKey(name); secret && v.Type() != reflect.TypeFor[Secret]() {
+				l.file.At(l.file.Secrets()[key]...).Reject("set it again with --plaintext, or give the field the type stacks.Secret",
+					"is encrypted, but the extension reads it as plain text")
+			}
+		}
+	}
+}

@@ -1,0 +1,107 @@
+package stacks
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"runtime/debug"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/keelson-platform/keelson/components/cluster"
+	"github.com/keelson-platform/keelson/components/dns"
+	"github.com/keelson-platform/keelson/components/network"
+	"github.com/keelson-platform/keelson/components/podidentity"
+	"github.com/keelson-platform/keelson/internal/names"
+	"github.com/keelson-platform/keelson/internal/stackfile"
+	"github.com/keelson-platform/keelson/internal/tree"
+)
+
+// Platform is what Keelson has declared for a stack, as one Extension sees it.
+type Platform struct {
+	Stack *Stack
+	// Network is nil when all of the stack's clusters are existing ones.
+	Network *network.Network
+	// Zone is nil without keelson:dns.
+	Zone *dns.Zone
+	// Clusters are by their keys in the stack file.
+	Clusters map[string]*cluster.Cluster
+	// Parent is the option for every resource and lookup of the extension. It selects the stack's AWS provider.
+	Parent pulumi.ResourceOrInvokeOption
+	// Offline is true under mocks, as in keelson plan, where outputs and the results of lookups are placeholders.
+	Offline bool
+
+	d    *deployment
+	name string
+	// namespaces holds what creates each namespace, by cluster and name.
+	namespaces map[[2]string]pulumi.Resource
+	// applied holds the extension's objects, by cluster.
+	applied map[string][]pulumi.Resource
+}
+
+// Secret returns the value of a setting, as a Pulumi secret.
+func (p *Platform) Secret(setting Secret) pulumi.StringOutput {
+	value := p.d.late.Encode(string(setting), func(filled any) (string, error) { return tree.Get[string](filled), nil })
+	return pulumi.ToSecret(value).(pulumi.StringOutput)
+}
+
+// Role returns one of the IAM roles that an add-on has on a cluster, so that an extension can give it more rights.
+// The role's name is that of its addon.Role, which defaults to its first service account.
+func (p *Platform) Role(cluster, addon, role string) (*podidentity.Identity, error) {
+	if _, err := p.cluster(cluster); err != nil {
+		return nil, err
+	}
+	roles, wanted := p.d.targets[cluster].Roles, addon+"/"+role
+	switch {
+	case roles[wanted] != nil:
+		return roles[wanted], nil
+	case len(roles) == 0:
+		return nil, fmt.Errorf("cluster %s has no add-on with a role: enable the add-on %s", cluster, addon)
+	}
+	return nil, fmt.Errorf("cluster %s has no role %s: enable the add-on, or %s", cluster, wanted, stackfile.Choose(wanted, slices.Collect(maps.Keys(roles))))
+}
+
+func (p *Platform) cluster(key string) (*Cluster, error) {
+	if c := p.Stack.Cluster(key); c != nil {
+		return c, nil
+	}
+	return nil, fmt.Errorf("there is no cluster %q: %s", key, stackfile.Choose(key, slices.Collect(maps.Keys(p.Clusters))))
+}
+
+// declareExtensions runs before declareApps, so that applications come after the extensions' objects and go before them.
+func (d *deployment) declareExtensions() error {
+	d.extensionGates = map[string]pulumi.Resource{}
+	applied := map[string][]pulumi.Resource{}
+	for _, e := range d.extensions {
+		var component pulumi.ResourceState
+		if err := d.ctx.RegisterComponentResource(names.ExtensionType+e.name, e.name, &component, d.providers); err != nil {
+			return err
+		}
+		p := &Platform{
+			Stack: d.Stack, Network: d.network, Zone: d.zone, Clusters: map[string]*cluster.Cluster{}, Parent: pulumi.Parent(&component),
+			Offline: d.offline, d: d, name: e.name, namespaces: map[[2]string]pulumi.Resource{}, applied: applied,
+		}
+		for key, target := range d.targets {
+			p.Clusters[key] = target.Cluster
+		}
+		if err := cmp.Or(e.declare(d.ctx, p), d.ctx.RegisterResourceOutputs(&component, pulumi.Map{})); err != nil {
+			return fmt.Errorf("extension %s: %w", e.name, err)
+		}
+	}
+	for key, objects := range applied {
+		d.delivered[key] = append(d.delivered[key], objects...)
+	}
+	return nil
+}
+
+// declare turns a panic into an error. In the keelson command it would end the process in the middle of an update.
+func (e extension) declare(ctx *pulumi.Context, p *Platform) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = errors.Join(fmt.Errorf("panic: %v", cause), errors.New(string(debug.Stack())))
+		}
+	}()
+	return e.Declare(ctx, p)
+}

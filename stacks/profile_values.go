@@ -1,0 +1,72 @@
+package stacks
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/tree"
+)
+
+// yieldToSettings takes out of the add-ons' raw values those of the profile that a typed setting of the stack file
+// decides, since the file is the later layer. It finds them by configuring the add-on with other settings as well.
+func (l *loader) yieldToSettings(c *Cluster, selected []addon.Selection) []addon.Selection {
+	for i, s := range selected {
+		if len(l.Profile.Addons[s.Addon.Name].Values) == 0 || s.Addon.Settings == nil {
+			continue
+		}
+		facts := l.facts(c)
+		facts.GitOps = c == nil || c.Delivery != Helm && !s.Addon.HubOnly
+		for _, other := range selected {
+			facts.Addons = append(facts.Addons, other.Addon)
+		}
+		entry, contrary := l.layersOf(c, "addons").below(s.Addon.Name), s.Addon.Settings()
+		contradict(reflect.ValueOf(contrary).Elem(), reflect.ValueOf(s.Settings).Elem(), entry)
+		chosen, _ := tree.Of(s.Settings.Configure(facts).Values) // Resolve reports values that do not encode
+		other := contrary.Configure(facts)
+		otherwise, _ := tree.Of(other.Values)
+		if slices.ContainsFunc(other.Problems, func(p addon.Problem) bool { return !p.Warning }) {
+			otherwise = tree.Merge(chosen, otherwise) // it may have stopped early
+		}
+		selected[i].RawValues = withoutDecided(s.RawValues, chosen, otherwise, entry.below("values"))
+	}
+	return selected
+}
+
+// contradict changes each default that the file repeats, so that the settings differ in just the keys that it sets.
+func contradict(defaults, chosen reflect.Value, entry layers) {
+	given := fieldsByKey(chosen)
+	for key, field := range fieldsByKey(defaults) {
+		switch {
+		case !entry.at(key).IsSet() || !field.CanSet():
+		case field.Kind() == reflect.Struct:
+			contradict(field, given[key], entry.below(key))
+		case !reflect.DeepEqual(field.Interface(), given[key].Interface()):
+		case field.Kind() == reflect.Bool:
+			field.SetBool(!field.Bool())
+		case field.Kind() == reflect.String:
+			field.SetString(field.String() + "x")
+		case field.CanInt():
+			field.SetInt(field.Int() + 1)
+		default:
+			field.SetZero()
+		}
+	}
+}
+
+// withoutDecided returns raw without the values in which chosen differs from otherwise, unless the file has them too.
+func withoutDecided(raw, chosen, otherwise addon.Values, written layers) addon.Values {
+	kept := maps.Clone(raw)
+	for key, value := range raw {
+		below, isMap := value.(addon.Values)
+		switch {
+		case reflect.DeepEqual(chosen[key], otherwise[key]):
+		case isMap:
+			kept[key] = withoutDecided(below, tree.Get[addon.Values](chosen, key), tree.Get[addon.Values](otherwise, key), written.below(key))
+		case !written.at(key).Exists():
+			delete(kept, key)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,146 @@
+package stacks
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/stackfile"
+)
+
+// mistakes are what is wrong with a Program, which no stack file can mend.
+type mistakes []string
+
+func (m *mistakes) unless(ok bool, format string, args ...any) bool {
+	if !ok {
+		*m = append(*m, fmt.Sprintf(format, args...))
+	}
+	return ok
+}
+
+// check reports every mistake in the program's parts, whether or not a stack uses them.
+func (p Program) check() error {
+	var m mistakes
+	var known []string
+	for i, a := range p.Addons {
+		if m.unless(a != nil, "Addons[%d] is nil", i) &&
+			m.unless(addonNameFormat.pattern.MatchString(a.Name), "Addons[%d]: %q is not %s", i, a.Name, addonNameFormat.what) &&
+			m.unless(!slices.Contains(known, a.Name), "two add-ons are named %s: rename one, or take the other out of Addons", a.Name) {
+			known = append(known, a.Name)
+			m.checkAddon(a)
+		}
+	}
+	m.unless(len(p.Profiles) > 0, "Profiles is empty: start from stacks.New()")
+	for _, name := range slices.Sorted(maps.Keys(p.Profiles)) {
+		profile := p.Profiles[name]
+		m.unless(profile.LogDays != 0 || profile.NodeGroup.OS != "", "profile %s has no LogDays and no NodeGroup: start from stacks.Dev() or stacks.Prod()", name)
+		for _, key := range slices.Sorted(maps.Keys(profile.Addons)) {
+			// A name that is like no add-on's may be that of a chart which only a stack file describes.
+			fix := stackfile.Choose(key, known)
+			m.unless(slices.Contains(known, key) || !strings.HasSuffix(fix, "?"), "profile %s has defaults for the unknown add-on %s: %s", name, key, fix)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Extensions)) {
+		create := p.Extensions[name]
+		if m.unless(nameFormat.pattern.MatchString(name), "extension %q: that is not %s", name, nameFormat.what) &&
+			m.unless(create != nil, "extension %s is nil", name) {
+			m.checkSettings("extension "+name, create(), create(), nil)
+		}
+	}
+	if len(m) == 0 {
+		return nil
+	}
+	return errors.New("correct the program's Go code:\n  " + strings.Join(m, "\n  "))
+}
+
+func (m *mistakes) checkAddon(a *addon.Addon) {
+	who := "add-on " + a.Name
+	want := func(field, value string, f format) {
+		m.unless(f.pattern.MatchString(value), "%s: %s is not %s, such as %s", who, field, f.what, f.example)
+	}
+	want("Namespace", a.Namespace, namespaceFormat)
+	want("Chart.Name", a.Chart.Name, objectFormat)
+	if a.Chart.Version != "" { // a profile or a stack file may give it
+		want("Chart.Version", a.Chart.Version, versionFormat)
+	}
+	for i, kind := range a.Provides {
+		m.unless(kind.Name != "" && kind.Group != "", "%s: Provides[%d] needs a Group and a Name", who, i)
+	}
+	if a.Settings != nil {
+		m.checkSettings(who, a.Settings(), a.Settings(), slices.Collect(maps.Keys(fieldsByKey(reflect.ValueOf(addonKeys{})))))
+	}
+}
+
+// checkSettings takes what two calls of one function have returned.
+func (m *mistakes) checkSettings(who string, first, second any, reserved []string) {
+	v := reflect.ValueOf(first)
+	if !m.unless(v.Kind() == reflect.Pointer && v.Elem().Kind() == reflect.Struct, "%s: its settings are %T: return a pointer to a new struct", who, first) {
+		return
+	}
+	m.unless(first != second || v.Type().Elem().Size() == 0, "%s: every cluster and stack would share its settings: return a new struct from each call", who)
+	for _, key := range slices.Sorted(maps.Keys(fieldsByKey(v.Elem()))) {
+		m.unless(!slices.Contains(reserved, key), "%s: every add-on has the key %s already: give the setting another", who, key)
+	}
+	m.checkType(who, v.Type().Elem(), "", map[reflect.Type]bool{})
+}
+
+// checkType refuses fields that the decoder would skip or misread.
+func (m *mistakes) checkType(who string, t reflect.Type, path string, seen map[reflect.Type]bool) {
+	switch kind := t.Kind(); {
+	case seen[t]:
+	case kind == reflect.Struct:
+		seen[t] = true
+		for field := range t.Fields() {
+			key, options, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+			below := strings.TrimPrefix(path+"."+field.Name, ".")
+			if options == "inline" || key != "" && key != "-" &&
+				m.unless(field.IsExported() || field.Name == "_", "%s: the field %s has a yaml tag, so it must be exported", who, below) {
+				m.checkType(who, field.Type, below, seen)
+			}
+		}
+	case kind == reflect.Pointer, kind == reflect.Slice, kind == reflect.Map && t.Key().Kind() == reflect.String:
+		seen[t] = true
+		m.checkType(who, t.Elem(), path, seen)
+	default:
+		scalar := kind == reflect.String || kind <= reflect.Float64 && t != reflect.TypeFor[time.Duration]()
+		m.unless(scalar || kind == reflect.Interface && t.NumMethod() == 0,
+			"%s: a stack file cannot hold the %s of the field %s: use text, numbers, booleans, lists, structs and maps by text", who, t, path)
+	}
+}
+
+// fieldsByKey returns the fields of a struct by their keys in a stack file.
+func fieldsByKey(v reflect.Value) map[string]reflect.Value {
+	fields := map[string]reflect.Value{}
+	for field, value := range v.Fields() {
+		key, options, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+		if options == "inline" && value.Kind() == reflect.Struct {
+			maps.Copy(fields, fieldsByKey(value))
+		} else if key != "" && key != "-" {
+			fields[key] = value
+		}
+	}
+	return fields
+}
+
+// checkAdditions checks what a team's Go code adds to the stack.
+func (l *loader) checkAdditions() {
+	for _, c := range l.Clusters {
+		for _, r := range c.Addons() {
+			at := l.layersOf(c, "addons").below(r.Addon.Name).at
+			for key, value := range map[string]string{"repo": r.Chart.Repo, "version": r.Chart.Version} {
+				if value == "" {
+					at(key).Refuse("set it here, or in the add-on's Chart", "is required")
+				}
+			}
+			if slices.ContainsFunc(r.Roles, func(role addon.Role) bool { return len(role.ServiceAccounts) == 0 || len(role.Statements) == 0 }) {
+				at().Refuse("correct the add-on's Configure method", "one of its roles lacks ServiceAccounts or Statements")
+			}
+		}
+	}
+	l.resolveExtensions()
+}
