@@ -78,7 +78,7 @@ func (s scope) reads() awspolicy.Document {
 			actions("ec2", `DescribeAccountAttributes DescribeAddresses* DescribeAvailabilityZones DescribeFlowLogs
 				DescribeImages DescribeInstanceType* DescribeInternetGateways DescribeLaunchTemplate* DescribeNatGateways
 				DescribeNetworkAcls DescribeNetworkInterfaces DescribePrefixLists DescribeRegions DescribeRouteTables
-				DescribeSecurityGroup* DescribeSubnets DescribeTags DescribeVpc*`),
+				DescribeSecurityGroup* DescribeSubnets DescribeTags DescribeVolumes DescribeVpc*`),
 			actions("eks", "Describe* List*"),
 			actions("kms", "DescribeKey GetKeyPolicy GetKeyRotationStatus ListAliases ListGrants ListResourceTags"),
 			actions("acm", "DescribeCertificate ListCertificates ListTagsForCertificate"),

@@ -100,13 +100,28 @@ func Forget(ctx context.Context, hub *kube.Client, stack string, kept []string) 
 	return nil
 }
 
-// Members lists the stacks, other than the hub's own, that have clusters registered in a hub.
+// Unregister deletes a cluster's Secret. Argo CD then syncs nothing there, and deletes its Applications without
+// uninstalling them.
+func Unregister(ctx context.Context, hub *kube.Client, stack, cluster string) error {
+	if err := hub.Delete(ctx, secrets+"/"+gitops.SecretName(stack, cluster)); !kube.IsNotFound(err) {
+		return err
+	}
+	return nil
+}
+
+// Members lists the stacks, other than the hub's own, that have clusters or projects in a hub. One whose destroy was
+// cut short has only the latter.
 func Members(ctx context.Context, hub *kube.Client, own string) ([]string, error) {
-	registered, err := list[named](ctx, hub, secrets+selecting(gitops.StackLabel+","+gitops.StackLabel+"!="+own))
 	var stacks []string
-	for _, secret := range registered {
-		stacks = append(stacks, secret.Metadata.Labels[gitops.StackLabel])
+	for _, collection := range []string{secrets, argoAPI + "/appprojects"} {
+		found, err := list[named](ctx, hub, collection+selecting(gitops.StackLabel+","+gitops.StackLabel+"!="+own))
+		if err != nil && !kube.IsNotFound(err) {
+			return nil, err
+		}
+		for _, o := range found {
+			stacks = append(stacks, o.Metadata.Labels[gitops.StackLabel])
+		}
 	}
 	slices.Sort(stacks)
-	return slices.Compact(stacks), err
+	return slices.Compact(stacks), nil
 }
