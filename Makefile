@@ -1,7 +1,7 @@
 # Pulumi's Go language host builds with -trimpath. With the same flag, the SDKs are compiled only once.
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
-.PHONY: build test test-short lint
+.PHONY: build test test-short lint drills bench
 
 build:
 	go build -o bin/keelson ./cmd/keelson
@@ -16,3 +16,11 @@ test-short:
 lint:
 	go vet ./...
 	golangci-lint run ./...
+
+# The drills in full. `make test` repeats them fewer times.
+drills:
+	KEELSON_DRILLS=full go test -count 1 -parallel 2 -timeout 90m -run '^TestDrill' -v ./tests
+
+# Run these on an idle machine. docs/performance.md has the figures.
+bench:
+	go test -p 1 -timeout 120m -run '^$$' -bench . -benchtime 1x ./...
