@@ -140,7 +140,7 @@ func TestFleet(t *testing.T) {
 		p.startUp("dev").exits(1, "keelson:clusters.a.delivery", "set it back to argocd")
 		delete(clusters, "c")
 		setCluster("a", "")
-		p.up("dev")
+		p.up("dev", "--allow-delete", "cluster/c")
 		if a.uid(certManager) != before || hub.has(applications+"dev.c.cert-manager") {
 			t.Error("a's workload must stay, and c's Applications go")
 		}
