@@ -14,12 +14,29 @@ type Options struct {
 	Diff bool
 	// Refresh reads every resource first, so that what was changed or deleted by hand is put back.
 	Refresh bool
+	// Force takes back the fields of Kubernetes objects that another field manager has taken.
+	Force bool
+	// Targets, if there are any, are the URNs of the only resources to read and change.
+	Targets []string
+}
+
+// prepare passes on the options that the Kubernetes provider takes from its environment.
+func (s *Stack) prepare(o Options) {
+	if o.Refresh { // otherwise a cluster that is down for a minute loses all its resources from the state
+		s.inline.Workspace().SetEnvVar("PULUMI_K8S_DELETE_UNREACHABLE", "false")
+	}
+	if o.Force {
+		s.inline.Workspace().SetEnvVar("PULUMI_K8S_ENABLE_PATCH_FORCE", "true")
+	}
 }
 
 // Up updates the stack.
 func (s *Stack) Up(ctx context.Context, progress io.Writer, o Options) error {
+	s.prepare(o)
 	var problems strings.Builder
-	opts := []optup.Option{optup.ProgressStreams(progress), optup.ErrorProgressStreams(&problems), optup.SuppressProgress(), optup.SuppressOutputs()}
+	opts := []optup.Option{
+		optup.ProgressStreams(progress), optup.ErrorProgressStreams(&problems), optup.SuppressProgress(), optup.SuppressOutputs(), optup.Target(o.Targets),
+	}
 	if o.Refresh {
 		opts = append(opts, optup.Refresh())
 	}
