@@ -17,6 +17,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -43,6 +44,8 @@ type Client struct {
 	server string
 	token  func(context.Context) (string, error)
 	http   *http.Client
+	// kinds holds the apiResources that Path has found.
+	kinds sync.Map
 }
 
 // New returns a client for the server in cfg. It makes no request.
@@ -97,6 +100,11 @@ func (c *Client) Create(ctx context.Context, path string, obj, out any) error {
 func (c *Client) Apply(ctx context.Context, path, fieldManager string, obj any) error {
 	query := url.Values{"fieldManager": {fieldManager}, "force": {"true"}, "fieldValidation": {"Strict"}}
 	return c.call(ctx, http.MethodPatch, withQuery(path, query), "application/apply-patch+yaml", obj, nil)
+}
+
+// Replace writes obj over the object at path. If obj has a resourceVersion that is outdated, the error satisfies IsConflict.
+func (c *Client) Replace(ctx context.Context, path string, obj any) error {
+	return c.call(ctx, http.MethodPut, path, "application/json", obj, nil)
 }
 
 // MergePatch sends a JSON merge patch: null removes a key, and a list is replaced whole.
