@@ -27,12 +27,9 @@ func (a *app) sandboxCommand() *cobra.Command {
 			return box.Down(ctx)
 		}),
 		a.withJSON(a.withPrincipal(a.stackCommand("env", `Print the variables for plain pulumi: eval "$(keelson sandbox env STACK)"`, a.sandboxEnv))),
-		&cobra.Command{
-			Use: "kubeconfig STACK CLUSTER", Short: "Print an administrator's kubeconfig that works on its own", Args: usageArgs(2),
-			RunE: func(cmd *cobra.Command, args []string) error {
-				return a.sandboxKubeconfig(cmd.Context(), args[0], args[1])
-			},
-		},
+		a.onSandboxCluster("kubeconfig", "Print an administrator's kubeconfig that works on its own", a.sandboxKubeconfig),
+		a.onSandboxCluster("stop", "Stop a cluster's API server, to rehearse an outage", setServing(false)),
+		a.onSandboxCluster("start", "Start a cluster's API server again", setServing(true)),
 		a.plainPulumiCommand())
 }
 
@@ -59,23 +56,41 @@ func (a *app) sandboxStatus(ctx context.Context, box *sandbox.Sandbox) error {
 	return nil
 }
 
-func (a *app) sandboxKubeconfig(ctx context.Context, stackName, key string) error {
-	stack, err := a.load(stackName)
-	if err != nil {
-		return err
+type clusterAction func(context.Context, *sandbox.Sandbox, cloud.ClusterID) error
+
+func (a *app) onSandboxCluster(name, short string, run clusterAction) *cobra.Command {
+	cmd := &cobra.Command{Use: name + " STACK CLUSTER", Short: short, Example: "  keelson sandbox " + name + " dev shop", Args: usageArgs(2)}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		stack, err := a.load(args[0])
+		if err != nil {
+			return err
+		}
+		c, err := findCluster(stack, args[1])
+		if err != nil {
+			return err
+		}
+		box, err := sandbox.Open(a.dir)
+		if err != nil {
+			return err
+		}
+		if err := run(cmd.Context(), box, cloud.ClusterID{Account: stack.Spec.Account, Region: stack.Spec.Region, Name: c.Name}); err != nil {
+			return fmt.Errorf("cluster %s: %w", c.Key, err)
+		}
+		return nil
 	}
-	c, err := findCluster(stack, key)
-	if err != nil {
-		return err
+	return cmd
+}
+
+func (a *app) sandboxKubeconfig(ctx context.Context, box *sandbox.Sandbox, id cloud.ClusterID) error {
+	kubeconfig, err := box.Kubeconfig(ctx, id)
+	if err == nil {
+		_, err = a.out.Write(kubeconfig)
 	}
-	box, err := sandbox.Open(a.dir)
-	if err != nil {
-		return err
-	}
-	kubeconfig, err := box.Kubeconfig(ctx, cloud.ClusterID{Account: stack.Spec.Account, Region: stack.Spec.Region, Name: c.Name})
-	if err != nil {
-		return fmt.Errorf("cluster %s: %w", key, err)
-	}
-	_, err = a.out.Write(kubeconfig)
 	return err
+}
+
+func setServing(on bool) clusterAction {
+	return func(ctx context.Context, box *sandbox.Sandbox, id cloud.ClusterID) error {
+		return box.SetServing(ctx, id, on)
+	}
 }

@@ -20,6 +20,7 @@ const (
 	publishCall    = "/publish"
 	loginCall      = "/login"
 	kubeconfigCall = "/kubeconfig"
+	servingCall    = "/serving"
 )
 
 // contactFile exists once the daemon is ready.

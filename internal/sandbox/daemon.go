@@ -129,6 +129,7 @@ func (d *daemon) controlHandler() http.Handler {
 	mux.Handle(statusCall, answer(d.status))
 	mux.Handle(publishCall, answer(d.publish))
 	mux.Handle(kubeconfigCall, answer(d.kubeconfig))
+	mux.Handle(servingCall, answer(d.setServing))
 	mux.Handle(loginCall, answer(func(_ context.Context, principalARN string) (session, error) {
 		credentials, err := d.cloud.Login(principalARN)
 		return session{Endpoint: d.awsURL, Credentials: credentials}, err

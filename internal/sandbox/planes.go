@@ -82,10 +82,32 @@ func (d *daemon) clusters() []Cluster {
 }
 
 func (d *daemon) kubeconfig(_ context.Context, id cloud.ClusterID) ([]byte, error) {
+	plane, err := d.plane(id)
+	if err != nil {
+		return nil, err
+	}
+	return plane.Kubeconfig(), nil
+}
+
+// serving says whether a cluster's API server is to run.
+type serving struct {
+	Cluster cloud.ClusterID
+	On      bool
+}
+
+func (d *daemon) setServing(ctx context.Context, wanted serving) (struct{}, error) {
+	plane, err := d.plane(wanted.Cluster)
+	if err == nil {
+		err = plane.SetServing(ctx, wanted.On)
+	}
+	return struct{}{}, err
+}
+
+func (d *daemon) plane(id cloud.ClusterID) (*controlplane.Plane, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if plane := d.planes[id]; plane != nil {
-		return plane.Kubeconfig(), nil
+		return plane, nil
 	}
 	return nil, fmt.Errorf("the sandbox has no cluster %s in account %s and region %s: `keelson sandbox status` lists those it has",
 		id.Name, id.Account, id.Region)

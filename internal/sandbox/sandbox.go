@@ -130,6 +130,12 @@ func (s *Sandbox) Kubeconfig(ctx context.Context, id cloud.ClusterID) ([]byte, e
 	return call[[]byte](ctx, s.state, kubeconfigCall, id)
 }
 
+// SetServing stops a cluster's API server, or starts it again and waits until it is ready.
+func (s *Sandbox) SetServing(ctx context.Context, id cloud.ClusterID, on bool) error {
+	_, err := call[struct{}](ctx, s.state, servingCall, serving{id, on})
+	return err
+}
+
 // daemonAlive reports whether the recorded daemon's process exists, whether or not it answers.
 func (s state) daemonAlive() (bool, error) {
 	running, err := s.group().Running()

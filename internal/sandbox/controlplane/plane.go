@@ -60,6 +60,10 @@ type Plane struct {
 	life  context.Context
 	end   context.CancelFunc
 	tasks sync.WaitGroup
+
+	mu sync.Mutex
+	// stopAPIServer is nil while the API server is stopped.
+	stopAPIServer func()
 }
 
 // Start returns once the cluster can be used. ctx bounds only the start: the plane runs until Stop.
@@ -106,7 +110,7 @@ func (p *Plane) start(ctx context.Context) (err error) {
 	if err := p.configure(gateway); err != nil {
 		return err
 	}
-	if err := p.run(ctx, p.apiServer()); err != nil {
+	if err := p.SetServing(ctx, true); err != nil {
 		return err
 	}
 	if err := bindPolicies(ctx, p.Client); err != nil || p.opts.Bare {
@@ -122,25 +126,46 @@ func (p *Plane) start(ctx context.Context) (err error) {
 	p.tasks.Go(func() { kubelet.Run(p.life, p.Client, runtime, p.log) })
 	p.tasks.Go(func() { rollouts.Run(p.life, p.Client, p.log) })
 	p.tasks.Go(func() { network.injectTrust(p.life, p.log) })
-	return p.run(ctx, p.controllerManager())
+	_, err = p.run(ctx, p.controllerManager())
+	return err
 }
 
-// run starts a server, and from then on starts it again whenever it exits.
-func (p *Plane) run(ctx context.Context, spec proc.Spec) error {
+// SetServing stops the API server, or starts it again with its address and its data. All else keeps running.
+func (p *Plane) SetServing(ctx context.Context, serving bool) (err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case serving && p.stopAPIServer == nil:
+		p.stopAPIServer, err = p.run(ctx, p.apiServer())
+	case !serving && p.stopAPIServer != nil:
+		p.stopAPIServer()
+		p.stopAPIServer = nil
+	}
+	return err
+}
+
+// run starts a server, and until stop is called starts it again whenever it exits.
+func (p *Plane) run(ctx context.Context, spec proc.Spec) (stop func(), err error) {
 	process, err := p.opts.Group.Start(ctx, spec)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	report := func(err error) {
 		if err != nil {
 			p.log.Warn("restarting a server", "error", err)
 		}
 	}
+	life, end := context.WithCancel(p.life)
+	ended := make(chan struct{})
 	p.tasks.Go(func() {
-		report(process.Hold(p.life))
-		p.opts.Group.Keep(p.life, spec, report)
+		defer close(ended)
+		report(process.Hold(life))
+		p.opts.Group.Keep(life, spec, report)
 	})
-	return nil
+	return func() {
+		end()
+		<-ended
+	}, nil
 }
 
 // Stop ends the plane's processes and discards its data.
