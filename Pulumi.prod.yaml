@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=keelson.schema.json
 config:
   keelson:account: "333333333333"
   keelson:region: us-east-1

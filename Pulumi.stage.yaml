@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=keelson.schema.json
 config:
   keelson:account: "222222222222"
   keelson:region: us-east-1

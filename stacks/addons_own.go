@@ -12,19 +12,25 @@ import (
 
 // ownChart is the settings of an add-on that the stack file alone describes.
 type ownChart struct {
-	// Chart and Namespace default to the add-on's name.
-	Chart     string `yaml:"chart"`
+	// Chart is the chart's name in `repo`. Default: the add-on's name.
+	Chart string `yaml:"chart"`
+	// Namespace is the release's namespace. Default: the add-on's name.
 	Namespace string `yaml:"namespace"`
-	// Provides lists kinds, as Kind.group.
-	Provides       []string `yaml:"provides"`
-	CRDSwitch      string   `yaml:"crdSwitch"`
-	DisposableCRDs bool     `yaml:"disposableCRDs"`
-	// Needs lists kinds whose CRDs must be established, and add-ons that must be ready.
-	Needs   []string       `yaml:"needs"`
+	// Provides lists the kinds of its CRDs, as `Kind.group`. A kind can have one provider.
+	Provides []string `yaml:"provides"`
+	// CRDSwitch is the dotted path of the boolean value that renders its CRDs. Default: none: CRDs are in `crds/`.
+	CRDSwitch string `yaml:"crdSwitch"`
+	// DisposableCRDs accepts CRDs that can be neither switched off nor kept. **Removing the add-on then deletes them and their
+	// objects.**
+	DisposableCRDs bool `yaml:"disposableCRDs"`
+	// Needs lists add-ons that must be ready, and kinds (`Kind.group`) whose CRDs must be established.
+	Needs []string `yaml:"needs"`
+	// Objects are applied once the release and the providers of their kinds are ready. The namespace defaults to the add-on's.
 	Objects []addon.Object `yaml:"objects"`
-	// IAM is the policy of ServiceAccount, which defaults to the add-on's name.
-	IAM            awspolicy.Document `yaml:"iam"`
-	ServiceAccount string             `yaml:"serviceAccount"`
+	// IAM holds the statements of a Pod Identity role.
+	IAM awspolicy.Document `yaml:"iam"`
+	// ServiceAccount is the service account that gets the role. Default: the add-on's name.
+	ServiceAccount string `yaml:"serviceAccount"`
 }
 
 var (

@@ -1,84 +1,129 @@
 package stacks
 
+import "github.com/keelson-platform/keelson/components/cluster"
+
+// The fields' comments are the text of the JSON Schema and of the manual's tables: see internal/schema.
+
 // Spec is a stack file's keelson: keys. Add-ons and node groups are resolved for each Cluster.
 type Spec struct {
-	// Environment names the Profile. It defaults to the stack's name.
+	// Environment is the stack's profile: `dev`, `stage` or `prod`. Default: the stack's name.
 	Environment string `yaml:"environment"`
-	Account     string `yaml:"account"`
-	Region      string `yaml:"region"`
-	// Backend is the S3 URL of the stack's state.
+	// Account is the AWS account's 12 digits, in quotes. Required.
+	Account string `yaml:"account"`
+	// Region is the AWS region, which also decides the partition. Required.
+	Region string `yaml:"region"`
+	// Backend is the S3 URL of the [state](state.md#backends). Two environments cannot share a bucket. Required.
 	Backend string `yaml:"backend"`
-	// Tags go on every AWS resource.
+	// Tags go on every AWS resource. `Name` and keys that start with `aws:`, `eks:`, `keelson:`, `kubernetes.io/` or
+	// `karpenter.` are reserved.
 	Tags map[string]string `yaml:"tags"`
-	// Protect makes Pulumi refuse to delete clusters, zones and keys.
+	// Protect makes Pulumi refuse to delete clusters, zones and keys. Default: by environment.
 	Protect bool `yaml:"protect"`
-	// LogDays is how long control-plane and flow logs are kept.
+	// LogDays is how long control-plane and flow logs are kept: a period that CloudWatch Logs offers. Default: by environment.
 	LogDays int `yaml:"logDays"`
 
-	Network  NetworkSpec            `yaml:"network"`
-	Access   AccessSpec             `yaml:"access"`
-	CI       *CISpec                `yaml:"ci"`
-	DNS      *DNSSpec               `yaml:"dns"`
-	GitOps   GitOpsSpec             `yaml:"gitops"`
-	Charts   ChartsSpec             `yaml:"charts"`
-	Hub      HubSpec                `yaml:"hub"`
+	// Network describes a new VPC, or names an existing one. Required, unless all clusters exist.
+	Network NetworkSpec `yaml:"network"`
+	// Access says who may use the clusters, and from where. Required.
+	Access AccessSpec `yaml:"access"`
+	// CI is the repository that gets [CI roles](state.md#ci-roles).
+	CI *CISpec `yaml:"ci"`
+	// DNS is the stack's public zone and its certificate.
+	DNS *DNSSpec `yaml:"dns"`
+	// GitOps says where Argo CD and Flux read this project.
+	GitOps GitOpsSpec `yaml:"gitops"`
+	// Charts says where charts come from.
+	Charts ChartsSpec `yaml:"charts"`
+	// Hub is the cluster that runs Argo CD: the stack's own, or another stack's. Required.
+	Hub HubSpec `yaml:"hub"`
+	// Clusters are the stack's clusters, by key. A new one is called `STACK-KEY` in EKS. Required.
 	Clusters map[string]ClusterSpec `yaml:"clusters"`
-	Teams    map[string]TeamSpec    `yaml:"teams"`
-	Apps     map[string]AppSpec     `yaml:"apps"`
-	Images   ImagesSpec             `yaml:"images"`
+	// Teams say what each team may deploy through Argo CD.
+	Teams map[string]TeamSpec `yaml:"teams"`
+	// Apps are teams' [applications](apps.md).
+	Apps map[string]AppSpec `yaml:"apps"`
+	// Images says where images' digests come from.
+	Images ImagesSpec `yaml:"images"`
 
-	_ struct{} `yaml:"nodeGroups"`
-	_ struct{} `yaml:"addons"`
+	// Managed node groups of every new cluster, by name.
+	_ map[string]cluster.NodeGroup `yaml:"nodeGroups"`
+	// Add-ons of every cluster, by name.
+	_ map[string]addonEntry `yaml:"addons"`
+}
+
+// addonEntry holds the keys of an add-on that the program does not know. A known one has its settings for ownChart.
+type addonEntry struct {
+	_ addonKeys `yaml:",inline"`
+	_ ownChart  `yaml:",inline"`
 }
 
 // NetworkSpec describes a new VPC, or names an existing one.
 type NetworkSpec struct {
-	CIDR       string   `yaml:"cidr"`
-	Zones      []string `yaml:"zones"`
-	NATPerZone bool     `yaml:"natPerZone"`
-	// Endpoints are the services that get interface endpoints.
+	// CIDR is an IPv4 range from /16 to /20. Required, unless `vpcId`.
+	CIDR string `yaml:"cidr"`
+	// Zones are zones `a` to `f` of the region. The letter fixes a zone's subnets, so adding or reordering zones moves none.
+	// Required, unless `vpcId`.
+	Zones []string `yaml:"zones"`
+	// NATPerZone gives each zone a NAT gateway. Otherwise the VPC has one. Default: by environment.
+	NATPerZone bool `yaml:"natPerZone"`
+	// Endpoints are the services that get interface endpoints, such as `ecr.api`.
 	Endpoints []string `yaml:"endpoints"`
-	FlowLogs  bool     `yaml:"flowLogs"`
+	// FlowLogs turns the VPC's flow logs on. Default: true.
+	FlowLogs bool `yaml:"flowLogs"`
 
-	VPCID          string   `yaml:"vpcId"`
+	// VPCID is an existing VPC, instead of `cidr`, `zones`, `natPerZone`, `endpoints` and `flowLogs`.
+	VPCID string `yaml:"vpcId"`
+	// PrivateSubnets are subnet ids, one for each zone. Required with `vpcId`.
 	PrivateSubnets []string `yaml:"privateSubnets"`
-	// ControlPlaneSubnets default to the private ones.
+	// ControlPlaneSubnets are at least two subnet ids, with `vpcId`. Default: `privateSubnets`.
 	ControlPlaneSubnets []string `yaml:"controlPlaneSubnets"`
 }
 
 // AccessSpec says who may use the clusters, and from where.
 type AccessSpec struct {
-	Admins  []string `yaml:"admins"`
+	// Admins are the ARNs of the IAM roles and users that deploy the stack and administer its clusters, with their paths. `ci`
+	// adds its deploy role. At least one must be in the stack's account. Required.
+	Admins []string `yaml:"admins"`
+	// Viewers are ARNs that may only read. No admin can be one.
 	Viewers []string `yaml:"viewers"`
-	// PublicCIDRs may reach the public endpoints, and PrivateFrom the private ones.
+	// PublicCIDRs are the public ranges that may reach the public endpoints.
 	PublicCIDRs []string `yaml:"publicCidrs"`
+	// PrivateFrom holds the ranges that may reach the private endpoints, such as a VPN's.
 	PrivateFrom []string `yaml:"privateFrom"`
 }
 
 // CISpec names the repository whose jobs may preview and deploy the stack.
 type CISpec struct {
+	// GitHub is a repository on GitHub, as `OWNER/NAME`. Required, unless `gitlab`.
 	GitHub string `yaml:"github"`
+	// GitLab is a project's path on GitLab.
 	GitLab string `yaml:"gitlab"`
-	Host   string `yaml:"host"`
+	// Host is the name of a GitHub Enterprise or self-managed GitLab server. Default: the public service.
+	Host string `yaml:"host"`
+	// Branch is the branch that deploys. Default: `main`.
 	Branch string `yaml:"branch"`
-	// Environment is the protected CI environment that alone may deploy. In production it defaults to the stack's name.
+	// Environment is the protected CI environment that alone may deploy. Default: in prod, the stack's name.
 	Environment string `yaml:"environment"`
 }
 
 // DNSSpec describes the stack's public zone.
 type DNSSpec struct {
+	// Zone is the stack's public zone. The other keys need it.
 	Zone string `yaml:"zone"`
-	// ZoneID names an existing zone to use.
-	ZoneID string      `yaml:"zoneId"`
+	// ZoneID names an existing hosted zone to use. Default: a new zone.
+	ZoneID string `yaml:"zoneId"`
+	// Parent is the zone that delegates to the stack's.
 	Parent *ParentSpec `yaml:"parent"`
-	// Delegated says that the zone is delegated by other means than Parent.
+	// Delegated says that you have delegated the zone by other means than `parent`.
 	Delegated bool `yaml:"delegated"`
-	// Certificate, true by default, asks for an ACM certificate for the zone and its wildcard.
+	// Certificate asks for an ACM certificate for the zone and its wildcard. Add-ons get it only with `parent` or `delegated`.
+	// Default: true.
 	Certificate *bool `yaml:"certificate"`
 }
 
 // ParentSpec names the zone that delegates to the stack's.
 type ParentSpec struct {
+	// ZoneID is the hosted zone in which Keelson delegates `zone`. Required.
 	ZoneID string `yaml:"zoneId"`
 	// RoleARN is assumed to write to a parent in another account.
 	RoleARN string `yaml:"roleArn"`
@@ -86,26 +131,32 @@ type ParentSpec struct {
 
 // GitOpsSpec says where Argo CD and Flux read this project.
 type GitOpsSpec struct {
-	Repo     string `yaml:"repo"`
+	// Repo is the project's repository: an HTTPS or SSH URL without credentials. Required, unless every delivery is `helm`.
+	Repo string `yaml:"repo"`
+	// Revision is a branch, tag or commit. Default: `main`.
 	Revision string `yaml:"revision"`
 }
 
 // ChartsSpec says where charts come from.
 type ChartsSpec struct {
-	// Mirror replaces every chart's repository.
+	// Mirror is an `https://` or `oci://` repository that replaces that of every chart, your own included.
 	Mirror string `yaml:"mirror"`
 }
 
 // HubSpec names the stack's own hub or, with an account, another stack's.
 type HubSpec struct {
-	// Cluster is a key of this stack's clusters, or the other hub's name in EKS.
+	// Cluster is the key of a cluster that the stack creates, when hosting. When joining, it is the hub's name in EKS,
+	// `STACK-CLUSTER`. Required.
 	Cluster string `yaml:"cluster"`
-	// Members are the stacks that may join, by name.
+	// Members are the stacks that may join, by name, when hosting.
 	Members map[string]MemberSpec `yaml:"members"`
 
+	// Account is the hub's account, when joining.
 	Account string `yaml:"account"`
-	Region  string `yaml:"region"`
-	// From holds the ranges that the other hub comes from. The default is its NAT addresses.
+	// Region is the hub's region, in the same partition, when joining. Default: the stack's.
+	Region string `yaml:"region"`
+	// From holds the ranges that the hub [comes from](aws.md#joining-a-hub-from-another-account), when joining. Default: its NAT
+	// addresses.
 	From []string `yaml:"from"`
 }
 
@@ -114,6 +165,7 @@ func (h HubSpec) Joins() bool { return h.Account != "" }
 
 // MemberSpec describes a stack that may join the hub.
 type MemberSpec struct {
+	// Account is that stack's account. Required.
 	Account string `yaml:"account"`
 }
 
@@ -129,42 +181,52 @@ const (
 
 // ClusterSpec describes one cluster.
 type ClusterSpec struct {
+	// Version is the Kubernetes minor version, in quotes. Ended support is refused. Extended support, or a version newer than
+	// Keelson's table, is a warning. Required, unless `existing`.
 	Version string `yaml:"version"`
 	// Existing is the EKS name of a cluster that gets only registration and add-ons.
-	Existing string   `yaml:"existing"`
-	Delivery Delivery `yaml:"delivery"`
-	// Labels go on the cluster's Secret in Argo CD.
+	Existing string `yaml:"existing"`
+	// Delivery is what puts add-ons on the cluster. Default: `helm` on the hub, else `argocd`.
+	Delivery Delivery `yaml:"delivery" enum:"helm,argocd,flux"`
+	// Labels go on the cluster's Secret in Argo CD. `keelson.dev/` and `argocd.argoproj.io/` are reserved.
 	Labels map[string]string `yaml:"labels"`
-	// EKSAddons pins versions of EKS add-ons.
+	// EKSAddons pins `vpc-cni`, `coredns`, `kube-proxy`, `eks-pod-identity-agent` or `aws-ebs-csi-driver` to a version such as
+	// `v1.19.0-eksbuild.1`.
 	EKSAddons map[string]string `yaml:"eksAddons"`
-	// Paused stops syncing and self-heal of every add-on.
-	Paused bool     `yaml:"paused"`
-	Flux   FluxSpec `yaml:"flux"`
-	// Apps override keelson:apps on this cluster.
+	// Paused stops syncing and self-heal of every add-on. Not with `helm`.
+	Paused bool `yaml:"paused"`
+	// Flux is for `delivery: flux`.
+	Flux FluxSpec `yaml:"flux"`
+	// Apps override [applications](apps.md#appsname) on this cluster.
 	Apps map[string]AppPlacementSpec `yaml:"apps"`
 
-	_ struct{} `yaml:"nodeGroups"`
-	_ struct{} `yaml:"addons"`
+	// Managed node groups of this cluster alone, by name.
+	_ map[string]cluster.NodeGroup `yaml:"nodeGroups"`
+	// Add-ons of this cluster alone, by name.
+	_ map[string]addonEntry `yaml:"addons"`
 }
 
 // FluxSpec configures a cluster that Flux delivers to.
 type FluxSpec struct {
-	// Path is the folder of the project's repository that holds the team's own manifests.
+	// Path is the repository's folder of your own manifests.
 	Path string `yaml:"path"`
-	// Secret names the Secret in flux-system that holds the repository's credentials.
+	// Secret is the Secret in `flux-system` that holds the repository's credentials.
 	Secret string `yaml:"secret"`
 }
 
 // TeamSpec says what a team may deploy through Argo CD.
 type TeamSpec struct {
+	// Repos are the repositories that the team may deploy from. `*` may stand in the path. Required.
 	Repos []string `yaml:"repos"`
-	// Clusters default to all of the stack's.
-	Clusters   []string `yaml:"clusters"`
+	// Clusters are keys of `clusters`. Default: all of the stack's.
+	Clusters []string `yaml:"clusters"`
+	// Namespaces are where it may deploy. Not `kube-*`, `argocd` or an add-on's namespace. Required.
 	Namespaces []string `yaml:"namespaces"`
-	// Kinds, written as Kind.group, narrow the namespaced kinds that the team may deploy.
+	// Kinds are the namespaced kinds that it may deploy, as `Kind.group`, or `Kind` for the core group. Default: not narrowed.
 	Kinds []string `yaml:"kinds"`
-	// Groups, from the identity provider, manage the team's Applications.
+	// Groups are the identity provider's groups that manage its Applications.
 	Groups []string `yaml:"groups"`
-	// SourceNamespace is where on the hub the team may keep Applications and ApplicationSets.
+	// SourceNamespace is where on the stack's own hub it may keep Applications and ApplicationSets: one of
+	// `addons.argo-cd.namespaces`.
 	SourceNamespace string `yaml:"sourceNamespace"`
 }

@@ -5,13 +5,18 @@ import "encoding/json"
 
 // Statement is one statement of an IAM policy. It allows, unless Deny is set.
 type Statement struct {
-	Sid       string   `yaml:"sid"`
-	Deny      bool     `yaml:"deny"`
-	Actions   []string `yaml:"actions"`
+	// Sid is the statement's name.
+	Sid string `yaml:"sid"`
+	// Deny makes it deny instead of allow.
+	Deny bool `yaml:"deny"`
+	// Actions are IAM actions, such as `s3:GetObject`. Required.
+	Actions []string `yaml:"actions"`
+	// Resources are ARNs, or `*`. Required.
 	Resources []string `yaml:"resources"`
 	// Principals is for trust and resource policies, by type: "AWS", "Service" or "Federated".
 	Principals map[string][]string `yaml:"-"`
-	Conditions Conditions          `yaml:"conditions"`
+	// Conditions are written as `{OPERATOR: {KEY: [VALUE]}}`.
+	Conditions Conditions `yaml:"conditions"`
 }
 
 // Conditions holds the accepted values by operator, then by condition key.

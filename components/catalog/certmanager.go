@@ -39,11 +39,12 @@ const (
 )
 
 type certManager struct {
-	// Email is the contact of the Let's Encrypt accounts. They can do without one.
+	// Email is the contact of the Let's Encrypt accounts.
 	Email string `yaml:"email"`
-	// Solver is dns01, the default when the stack has a DNS zone, or http01.
-	Solver string `yaml:"solver"`
-	// IngressClass answers HTTP-01 challenges. It defaults to the class of an enabled ingress controller.
+	// Solver is the kind of challenge. `dns01` serves only names in the stack's zone. Default: `dns01` with a DNS zone, else
+	// `http01`.
+	Solver string `yaml:"solver" enum:"dns01,http01"`
+	// IngressClass is the class that answers HTTP-01 challenges. Default: `nginx` or `alb`, if enabled.
 	IngressClass string `yaml:"ingressClass"`
 }
 

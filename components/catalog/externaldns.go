@@ -18,8 +18,8 @@ var ExternalDNS = &addon.Addon{
 }
 
 type externalDNS struct {
-	// Policy is sync, which deletes a record along with its Ingress or Service, or upsert-only, which leaves it.
-	Policy string `yaml:"policy"`
+	// Policy says what becomes of a record: `sync` deletes it along with its Ingress or Service, and `upsert-only` leaves it.
+	Policy string `yaml:"policy" enum:"sync,upsert-only"`
 }
 
 func (s *externalDNS) Configure(c addon.Cluster) addon.Install {

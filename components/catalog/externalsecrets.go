@@ -68,11 +68,11 @@ var (
 )
 
 type externalSecrets struct {
-	// Prefix starts the names of the secrets that the cluster may read. It defaults to the cluster's name and a slash.
+	// Prefix starts the names of the secrets that the cluster may read. It ends in a slash. Default: `STACK-CLUSTER/`.
 	Prefix string `yaml:"prefix"`
-	// Namespaces may use the store. None means all.
+	// Namespaces are those that may use the store. Default: all.
 	Namespaces []string `yaml:"namespaces"`
-	// KMSKeys are the ARNs of the customer managed keys that encrypt those secrets, if any do.
+	// KMSKeys are the ARNs of the customer managed keys that encrypt those secrets.
 	KMSKeys []string `yaml:"kmsKeys"`
 }
 

@@ -43,7 +43,7 @@ var Flux = &addon.Addon{
 type flux struct {
 	// Multitenancy forbids references across namespaces, and applies tenants' objects with their own service accounts.
 	Multitenancy bool `yaml:"multitenancy"`
-	// ECRRepositories are names or patterns in the cluster's own registry, which sources with provider: aws may read.
+	// ECRRepositories are names or patterns in the cluster's own registry, for sources with `provider: aws`.
 	ECRRepositories []string `yaml:"ecrRepositories"`
 }
 

@@ -28,20 +28,20 @@ var ArgoCDImageUpdater = &addon.Addon{
 }
 
 type imageUpdater struct {
-	// Registries are the ECR registries to watch. The default is the hub's own.
+	// Registries are the ECR registries to watch. Default: the hub's own.
 	Registries []ecrRegistry `yaml:"registries"`
-	// GitUser is the author of the commits that it writes back.
+	// GitUser is the author of write-back commits. Default: the controller's.
 	GitUser string `yaml:"gitUser"`
-	// GitEmail is that author's address.
+	// GitEmail is that author's address. Default: the controller's.
 	GitEmail string `yaml:"gitEmail"`
 }
 
 type ecrRegistry struct {
-	// Account defaults to the hub's. Another account must admit the role in its repositories' policies.
+	// Account is the registry's account. Default: the hub's.
 	Account string `yaml:"account"`
-	// Region defaults to the hub's.
+	// Region is its region. Default: the hub's.
 	Region string `yaml:"region"`
-	// Repositories are names or patterns such as shop/*. The default is all.
+	// Repositories are names, or patterns such as `shop/*`. Default: all.
 	Repositories []string `yaml:"repositories"`
 }
 

@@ -16,11 +16,11 @@ var IngressNginx = &addon.Addon{
 }
 
 type ingressNginx struct {
-	// Scheme is internal or internet-facing.
-	Scheme string `yaml:"scheme"`
-	// SourceCIDRs may reach the load balancer. None means all.
+	// Scheme is where the load balancer faces. `internet-facing` also preserves clients' addresses.
+	Scheme string `yaml:"scheme" enum:"internal,internet-facing"`
+	// SourceCIDRs are the ranges that may reach the load balancer. Default: all.
 	SourceCIDRs []string `yaml:"sourceCidrs"`
-	// DefaultClass makes nginx the class of Ingresses that name none.
+	// DefaultClass makes `nginx` the default IngressClass.
 	DefaultClass bool `yaml:"defaultClass"`
 }
 

@@ -59,11 +59,12 @@ var amiFormat = format{
 }
 
 type karpenter struct {
-	// AMI is the alias of the nodes' image: al2023 or bottlerocket, then @ and a release or latest.
+	// AMI is the nodes' image. `al2023@vYYYYMMDD` or `bottlerocket@vX.Y.Z` pins it. With `@latest`, each new image replaces the
+	// nodes, and `check` warns on a highly available cluster.
 	AMI string `yaml:"ami"`
-	// DiskGiB is the size of the volume that holds a node's images and pods.
+	// DiskGiB is the size of the volume for images and pods.
 	DiskGiB int `yaml:"diskGiB"`
-	// NodePools are by name. They are added to the pool named default.
+	// NodePools are the pools, by name. Yours are added to `default`. Default: `default: {}`.
 	NodePools map[string]nodePool `yaml:"nodePools"`
 }
 

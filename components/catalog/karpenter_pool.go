@@ -29,37 +29,40 @@ var (
 
 // nodePool is one of Karpenter's NodePools. Its zero value is a general-purpose pool.
 type nodePool struct {
-	// Enabled set to false removes the pool, and with it its nodes.
+	// Enabled keeps the pool: `false` removes it and its nodes. Default: true.
 	Enabled *bool `yaml:"enabled"`
-	// CapacityTypes are on-demand, spot and reserved. The default is on-demand, with spot unless the cluster is highly available.
-	CapacityTypes []string `yaml:"capacityTypes"`
-	// Architectures are amd64, the default, and arm64.
-	Architectures []string `yaml:"architectures"`
-	// Families such as m7i default to the c, m and r families from the fifth generation on.
+	// CapacityTypes are the ways to buy instances. Default: `[on-demand, spot]`; `[on-demand]` with high availability.
+	CapacityTypes []string `yaml:"capacityTypes" enum:"on-demand,spot,reserved"`
+	// Architectures are the processors' architectures. Default: `[amd64]`.
+	Architectures []string `yaml:"architectures" enum:"amd64,arm64"`
+	// Families are instance families, such as `[m7i, c7g]`. Default: c, m and r, from generation 5.
 	Families []string `yaml:"families"`
-	// Sizes such as xlarge default to all.
+	// Sizes are instance sizes, such as `[xlarge, 2xlarge]`. Default: all.
 	Sizes []string `yaml:"sizes"`
-	// Limits cap the pool's total of each resource. The default is 100 CPUs.
+	// Limits are totals by resource. Any limit that you give takes the default's place. Default: `{cpu: 100}`.
 	Limits map[string]string `yaml:"limits"`
 	// Labels go on the pool's nodes.
 	Labels map[string]string `yaml:"labels"`
 	// Taints go on the pool's nodes.
 	Taints []taint `yaml:"taints"`
-	// Weight, from 1 to 100, has Karpenter try this pool before lighter ones.
+	// Weight is a number from 1 to 100. Heavier pools are tried first.
 	Weight int `yaml:"weight"`
-	// ConsolidateAfter is how long a node's pods must be unchanged before it may give way to cheaper capacity.
+	// ConsolidateAfter is how long a node's pods must be unchanged before it may give way to cheaper capacity, or `Never`.
+	// Default: `5m`.
 	ConsolidateAfter string `yaml:"consolidateAfter"`
-	// ExpireAfter is the age at which a node is replaced.
+	// ExpireAfter is the age at which a node is replaced, or `Never`. Default: `720h`.
 	ExpireAfter string `yaml:"expireAfter"`
-	// DisruptionBudget is how many of the pool's nodes Karpenter may drain at once by choice.
+	// DisruptionBudget is how many nodes Karpenter may drain at once by choice. Default: `10%`.
 	DisruptionBudget string `yaml:"disruptionBudget"`
 }
 
 type taint struct {
-	Key   string `yaml:"key" json:"key"`
+	// Key is the taint's key. Required.
+	Key string `yaml:"key" json:"key"`
+	// Value is its value.
 	Value string `yaml:"value" json:"value,omitempty"`
-	// Effect is NoSchedule, the default, PreferNoSchedule or NoExecute.
-	Effect string `yaml:"effect" json:"effect"`
+	// Effect is what it does to pods that do not tolerate it. Default: `NoSchedule`.
+	Effect string `yaml:"effect" json:"effect" enum:"NoSchedule,PreferNoSchedule,NoExecute"`
 }
 
 func (n nodePool) withDefaults(c addon.Cluster) nodePool {

@@ -57,11 +57,12 @@ var Kyverno = &addon.Addon{
 }
 
 type kyverno struct {
-	// ExcludeNamespaces are hidden from the webhooks, along with those of Kubernetes, Kyverno, Karpenter, Argo CD and Flux.
+	// ExcludeNamespaces are more namespaces for the webhooks to skip.
 	ExcludeNamespaces []string `yaml:"excludeNamespaces"`
-	// FailClosed makes the policies that deny refuse requests while Kyverno does not answer.
-	FailClosed bool     `yaml:"failClosed"`
-	Policies   policies `yaml:"policies"`
+	// FailClosed makes denying policies [refuse requests while Kyverno is down](policy.md#recovery-and-deletion).
+	FailClosed bool `yaml:"failClosed"`
+	// Policies are the [policies](policy.md) to install.
+	Policies policies `yaml:"policies"`
 }
 
 func (s *kyverno) Configure(c addon.Cluster) addon.Install {

@@ -25,7 +25,7 @@ const (
 // ownPolicies are a team's policies, from files.
 type ownPolicies struct {
 	Scope policyScope `yaml:",inline"`
-	// Path is a file or folder of the project.
+	// Path is a file or folder of the project. Required.
 	Path string `yaml:"path"`
 
 	objects []addon.Object

@@ -18,19 +18,25 @@ const (
 
 // policyScope holds the settings that every policy has.
 type policyScope struct {
+	// Enabled keeps the policy: `false` removes it. Default: by policy.
 	Enabled *bool `yaml:"enabled"`
-	// Action replaces the environment's.
-	Action string `yaml:"action"`
-	// Namespaces limits the policy to these.
-	Namespaces []string          `yaml:"namespaces"`
-	Except     []policyException `yaml:"except"`
+	// Action is what a violation leads to. Audited ones show in `kubectl get policyreports -A`. Default: `Deny` in prod, else
+	// `Audit`.
+	Action string `yaml:"action" enum:"Audit,Deny"`
+	// Namespaces limits the policy to these, by exact name. Default: all.
+	Namespaces []string `yaml:"namespaces"`
+	// Except lists what the policy spares.
+	Except []policyException `yaml:"except"`
 }
 
 // policyException spares a namespace, or only those of its pods that run as one service account.
 type policyException struct {
-	Namespace      string `yaml:"namespace"`
+	// Namespace is the namespace to spare. Required.
+	Namespace string `yaml:"namespace"`
+	// ServiceAccount spares only the pods that run as it.
 	ServiceAccount string `yaml:"serviceAccount"`
-	Reason         string `yaml:"reason"`
+	// Reason goes into the policy's annotation `keelson.dev/exceptions`. Required.
+	Reason string `yaml:"reason"`
 }
 
 func (s policyScope) enabled() bool { return s.Enabled == nil || *s.Enabled }

@@ -11,20 +11,27 @@ import (
 
 // policies are the settings of Kyverno's policies.
 type policies struct {
-	Requests       policyScope `yaml:"requests"`
-	Tags           policyScope `yaml:"tags"`
-	Privileged     policyScope `yaml:"privileged"`
+	// Requests refuses containers without CPU and memory requests. Default: on.
+	Requests policyScope `yaml:"requests"`
+	// Tags refuses images with no tag or `latest`. Default: on.
+	Tags policyScope `yaml:"tags"`
+	// Privileged refuses privileged containers. Default: on.
+	Privileged policyScope `yaml:"privileged"`
+	// HostNamespaces refuses `hostNetwork`, `hostPID` and `hostIPC`. Default: on.
 	HostNamespaces policyScope `yaml:"hostNamespaces"`
-	Registries     struct {
+	// Registries refuses images from other registries. Default: on with `allowed`.
+	Registries struct {
 		Scope policyScope `yaml:",inline"`
 		// Allowed are registries, or paths in them.
 		Allowed []string `yaml:"allowed"`
 	} `yaml:"registries"`
+	// Labels refuses pods that lack certain labels. Default: on with `required`.
 	Labels struct {
 		Scope policyScope `yaml:",inline"`
 		// Required are the keys of the labels that pods must have.
 		Required []string `yaml:"required"`
 	} `yaml:"labels"`
+	// Own are [a team's own policies](policy.md#a-teams-own-policies), by name.
 	Own map[string]ownPolicies `yaml:"own"`
 }
 

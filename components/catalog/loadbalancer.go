@@ -49,13 +49,13 @@ const (
 var sslPolicyFormat = format{regexp.MustCompile(`^ELBSecurityPolicy-[-\w]+$`), "a listener security policy", "ELBSecurityPolicy-TLS13-1-2-2021-06"}
 
 type loadBalancer struct {
-	// Scheme is internal or internet-facing, for load balancers that do not say.
-	Scheme string `yaml:"scheme"`
-	// TargetType is ip or instance, for load balancers that do not say.
-	TargetType string `yaml:"targetType"`
-	// SSLPolicy is the security policy of TLS listeners that do not name one.
+	// Scheme is for load balancers without that annotation.
+	Scheme string `yaml:"scheme" enum:"internal,internet-facing"`
+	// TargetType is for load balancers without that annotation.
+	TargetType string `yaml:"targetType" enum:"ip,instance"`
+	// SSLPolicy is the security policy of TLS listeners that name none.
 	SSLPolicy string `yaml:"sslPolicy"`
-	// DefaultClass makes alb the class of Ingresses that name none.
+	// DefaultClass makes `alb` the default IngressClass.
 	DefaultClass bool `yaml:"defaultClass"`
 }
 

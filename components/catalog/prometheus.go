@@ -43,22 +43,23 @@ var KubePrometheusStack = &addon.Addon{
 var retentionFormat = format{regexp.MustCompile(`^[1-9][0-9]*[hdwy]$`), "a number of hours, days, weeks or years", "30d"}
 
 type prometheus struct {
-	// Retention is how long metrics are kept, unless the volume fills first.
+	// Retention is how long metrics are kept. Older ones also go once 80% of the volume is used.
 	Retention string `yaml:"retention"`
-	// StorageGiB is the size of each Prometheus's volume. With 0 there are no volumes, and metrics go with their pod.
+	// StorageGiB is the size of each Prometheus's volume; each Alertmanager gets 1 GiB. `0` means no volumes. The volumes
+	// outlive the add-on.
 	StorageGiB int `yaml:"storageGiB"`
-	// StorageClass defaults to gp3, or on an existing cluster to its default class.
+	// StorageClass is the class of those volumes. Default: `gp3`; on an existing cluster, its default.
 	StorageClass string `yaml:"storageClass"`
 	// Grafana shows the metrics.
 	Grafana grafana `yaml:"grafana"`
 }
 
 type grafana struct {
-	// Enabled set to false leaves Grafana out.
+	// Enabled installs Grafana.
 	Enabled bool `yaml:"enabled"`
-	// AdminPassword must be a secret. Without it or AdminSecret, the chart makes a random password.
+	// AdminPassword must be set with `pulumi config set --path --secret`. Default: random.
 	AdminPassword string `yaml:"adminPassword"`
-	// AdminSecret names a Secret with the keys admin-user and admin-password.
+	// AdminSecret names instead a Secret in `monitoring` with the keys `admin-user` and `admin-password`.
 	AdminSecret string `yaml:"adminSecret"`
 }
 

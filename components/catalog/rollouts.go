@@ -26,7 +26,7 @@ var ArgoRollouts = &addon.Addon{
 }
 
 type rollouts struct {
-	// Dashboard runs the web dashboard. It has no login, so it is read-only.
+	// Dashboard runs the dashboard, as one pod. It has no login, so it is read-only.
 	Dashboard bool `yaml:"dashboard"`
 }
 

@@ -34,28 +34,38 @@ const (
 
 // NodeGroup is a managed node group.
 type NodeGroup struct {
-	OS            OS       `yaml:"os"`
-	Arch          Arch     `yaml:"arch"`
+	// OS is the nodes' operating system. Default: `al2023`.
+	OS OS `yaml:"os" enum:"al2023,bottlerocket"`
+	// Arch is the processor's architecture. Default: `amd64`.
+	Arch Arch `yaml:"arch" enum:"amd64,arm64"`
+	// InstanceTypes are EC2 instance types, all of that architecture. Default: `m6i.large`; `m7g.large` on `arm64`.
 	InstanceTypes []string `yaml:"instanceTypes"`
-	Spot          bool     `yaml:"spot"`
-	// Size is the number of nodes.
+	// Spot uses Spot instead of on-demand instances.
+	Spot bool `yaml:"spot"`
+	// Size is the number of nodes. Default: by environment.
 	Size int `yaml:"size"`
-	// MaxSize, when it is larger, leaves the number of nodes between the two to an autoscaler.
-	MaxSize int               `yaml:"maxSize"`
-	DiskGiB int               `yaml:"diskGiB"`
-	Labels  map[string]string `yaml:"labels"`
-	Taints  []Taint           `yaml:"taints"`
-	// Version lets the nodes lag behind the control plane.
+	// MaxSize leaves the number of nodes between `size` and this to an autoscaler. Default: `size`.
+	MaxSize int `yaml:"maxSize"`
+	// DiskGiB is the size of the disk that holds containers. Default: by environment.
+	DiskGiB int `yaml:"diskGiB"`
+	// Labels go on the nodes. Not under `kubernetes.io`, `k8s.io` or `eks.amazonaws.com`, except `node.kubernetes.io/`.
+	Labels map[string]string `yaml:"labels"`
+	// Taints go on the nodes.
+	Taints []Taint `yaml:"taints"`
+	// Version lets the nodes lag up to three minor versions behind the control plane. Default: the cluster's.
 	Version string `yaml:"version"`
-	// Image pins the release of the EKS-optimised image.
+	// Image pins the release of the EKS-optimised image, such as `1.35.0-20260101`. Default: EKS's choice.
 	Image string `yaml:"image"`
 }
 
 // Taint is a taint, with the effect spelt as in Kubernetes.
 type Taint struct {
-	Key    string `yaml:"key"`
-	Value  string `yaml:"value"`
-	Effect string `yaml:"effect"`
+	// Key is the taint's key. Required.
+	Key string `yaml:"key"`
+	// Value is its value.
+	Value string `yaml:"value"`
+	// Effect is what it does to pods that do not tolerate it. Required.
+	Effect string `yaml:"effect" enum:"NoSchedule,PreferNoSchedule,NoExecute"`
 }
 
 var (

@@ -57,10 +57,13 @@ type Image struct {
 
 // ImagePaths are the dotted paths of the Helm values that take an image's parts.
 type ImagePaths struct {
+	// Repository is the dotted path of the Helm value that takes the repository.
 	Repository string `yaml:"repository"`
-	Tag        string `yaml:"tag"`
-	Digest     string `yaml:"digest"`
-	// Reference takes all parts in one string.
+	// Tag is the path of the value that takes the tag.
+	Tag string `yaml:"tag"`
+	// Digest is the path of the value that takes the digest.
+	Digest string `yaml:"digest"`
+	// Reference is the path of a value that takes all of `REPOSITORY:TAG@DIGEST`.
 	Reference string `yaml:"reference"`
 }
 

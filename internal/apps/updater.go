@@ -21,12 +21,14 @@ const (
 
 // Update hands an image to Image Updater.
 type Update struct {
-	Strategy Strategy `yaml:"strategy"`
-	// Constraint bounds Semver's versions, as in ^1.2.
+	// Strategy picks the next image. `semver`: the highest version. `newest`: the latest build. `digest`: whatever the image's
+	// tag names. Required.
+	Strategy Strategy `yaml:"strategy" enum:"semver,newest,digest"`
+	// Constraint is a range for `semver`, such as `^1.4` or `1.4.x`.
 	Constraint string `yaml:"constraint"`
-	// Tags is a regular expression that a tag must match.
+	// Tags is a regular expression that tags must match.
 	Tags string `yaml:"tags"`
-	// PullSecret names a Docker config Secret in Argo CD's namespace, for a private registry other than ECR.
+	// PullSecret is a Docker config Secret in `argocd`, for a private registry other than ECR.
 	PullSecret string `yaml:"pullSecret"`
 }
 

@@ -91,13 +91,21 @@ func (d Decoder) decodeStructs(c Cursor, structs ...reflect.Value) {
 
 func collectFields(s reflect.Value, into map[string]reflect.Value) {
 	for i := range s.NumField() {
-		name, options, _ := strings.Cut(s.Type().Field(i).Tag.Get("yaml"), ",")
-		if options == "inline" {
+		if name, inline := KeyOf(s.Type().Field(i)); inline {
 			collectFields(s.Field(i), into)
-		} else if name != "" && name != "-" {
+		} else if name != "" {
 			into[name] = s.Field(i)
 		}
 	}
+}
+
+// KeyOf returns a field's key, if it has one, or reports that its own keys stand among those of its struct.
+func KeyOf(field reflect.StructField) (name string, inline bool) {
+	name, options, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+	if name == "-" || options == "inline" {
+		name = ""
+	}
+	return name, options == "inline"
 }
 
 func (d Decoder) decodeMap(c Cursor, v reflect.Value) {

@@ -25,6 +25,9 @@ const Namespace = "keelson:"
 // MaxSize is the size in bytes of the largest file that is read.
 const MaxSize = 2 << 20
 
+// PulumiKeys are the keys that Pulumi has beside config.
+var PulumiKeys = []string{"secretsprovider", "encryptedkey", "encryptionsalt", "environment"}
+
 // Name returns the name of a stack's file.
 func Name(stack string) string { return "Pulumi." + stack + ".yaml" }
 

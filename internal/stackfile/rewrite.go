@@ -22,7 +22,7 @@ func WithoutSecrets(content []byte) ([]byte, error) {
 	}
 	root := document.Content[0]
 	for i := len(root.Content) - 2; i >= 0; i -= 2 {
-		if slices.Contains([]string{"secretsprovider", "encryptedkey", "encryptionsalt", "environment"}, root.Content[i].Value) {
+		if slices.Contains(PulumiKeys, root.Content[i].Value) {
 			root.Content = slices.Delete(root.Content, i, i+2)
 		}
 	}
