@@ -5,15 +5,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/keelson-platform/keelson/internal/require"
 )
 
 // maxTags leaves room, below AWS's limit of 50, for Keelson's own tags and those of EKS and the controllers.
 const maxTags = 30
 
 var reservedTag = regexp.MustCompile(`(?i)^(aws:|eks:|keelson:|kubernetes\.io/|karpenter\.|name$)`)
-
-// logRetentions are the periods that CloudWatch Logs accepts.
-var logRetentions = []int{1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653}
 
 func (l *loader) checkIdentity() {
 	spec, at := l.Spec, l.file.At
@@ -26,7 +25,7 @@ func (l *loader) checkIdentity() {
 	accountFormat.check(at("account"), spec.Account)
 	regionFormat.check(at("region"), spec.Region)
 	backendFormat.check(at("backend"), spec.Backend)
-	if !slices.Contains(logRetentions, spec.LogDays) {
+	if !slices.Contains(require.LogRetentions, spec.LogDays) {
 		at("logDays").Refuse("use a period that CloudWatch Logs has, such as 7, 14, 30, 90, 180, 365 or 731", "logs cannot be kept for %d days", spec.LogDays)
 	}
 	if len(spec.Tags) > maxTags {

@@ -29,8 +29,11 @@ type loader struct {
 }
 
 // Load reads and checks a stack of the project in dir, without credentials or network.
-// It fails only when there is no such stack: all else is in the stack's Problems.
+// It fails only when the program is unsound or there is no such stack: all else is in the stack's Problems.
 func (p Program) Load(dir, name string) (*Stack, error) {
+	if err := p.check(); err != nil {
+		return nil, err
+	}
 	if !stackName.MatchString(name) {
 		return nil, fmt.Errorf("%q cannot name a stack, since it starts the names of AWS resources: "+
 			"use up to 24 lower-case letters, digits and hyphens, starting with a letter", name)
@@ -59,6 +62,7 @@ func (p Program) Load(dir, name string) (*Stack, error) {
 	l.checkTeams()
 	l.checkSiblings(dir)
 	l.resolveApps()
+	l.checkAdditions()
 	return s, nil
 }
 

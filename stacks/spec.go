@@ -49,6 +49,8 @@ type Spec struct {
 	_ map[string]cluster.NodeGroup `yaml:"nodeGroups"`
 	// Add-ons of every cluster, by name.
 	_ map[string]addonEntry `yaml:"addons"`
+	// The settings of a team's [own resources](extending.md), by the extension's name.
+	_ map[string]struct{} `yaml:"extensions"`
 }
 
 // addonEntry holds the keys of an add-on that the program does not know. A known one has its settings for ownChart.

@@ -60,6 +60,12 @@ func (m model) schema() *node {
 	layer(spec, &node{Type: []string{"object", "string"}, Required: []string{"repo"}, AllOf: []*node{ref("ownChart")}})
 	layer(spec.Properties["clusters"].Others.(*node), ref("ownChart"))
 
+	extensions := spec.Properties["extensions"]
+	extensions.Properties, extensions.Others = map[string]*node{}, false
+	for name, settings := range m.extensions {
+		extensions.Properties[name] = schemaOf(settings, true)
+	}
+
 	config := &node{Type: []string{"object", "null"}, Properties: map[string]*node{}, PatternProperties: map[string]*node{otherNamespace(): {}}, Others: false}
 	for name, value := range spec.Properties {
 		config.Properties[stackfile.Namespace+name] = value

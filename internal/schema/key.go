@@ -39,13 +39,13 @@ type model struct {
 	spec *key
 	// common holds the keys of every add-on, and ownChart those of one that only the stack file describes.
 	common, ownChart *key
-	// settings are by the add-on's name.
-	settings map[string]*key
+	// settings are by the add-on's name, and extensions by theirs.
+	settings, extensions map[string]*key
 }
 
 func newModel(program stacks.Program, text commentOf) model {
 	d := describer{text: text}
-	m := model{spec: d.describe(reflect.ValueOf(stacks.Spec{}), ""), settings: map[string]*key{}}
+	m := model{spec: d.describe(reflect.ValueOf(stacks.Spec{}), ""), settings: map[string]*key{}, extensions: map[string]*key{}}
 	m.spec.field("environment").choices = slices.Sorted(maps.Keys(program.Profiles))
 	entry := m.spec.field("addons").item
 	m.common, m.ownChart = entry.fields[0], entry.fields[1]
@@ -55,6 +55,9 @@ func newModel(program stacks.Program, text commentOf) model {
 			settings = a.Settings()
 		}
 		m.settings[a.Name] = d.describe(reflect.ValueOf(settings), "")
+	}
+	for name, create := range program.Extensions {
+		m.extensions[name] = d.describe(reflect.ValueOf(create()), "")
 	}
 	return m
 }

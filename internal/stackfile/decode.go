@@ -197,7 +197,7 @@ func (c Cursor) is(want nodeKind) bool {
 		return true
 	case c.node.kind == secretNode:
 		c.Reject("set it again with --plaintext instead of --secret",
-			"is encrypted, but Keelson must read it without credentials; only add-ons' text settings and values can be secrets")
+			"is encrypted, but Keelson must read it without credentials; only text in add-ons and extensions can be a secret")
 	case want == mapNode:
 		c.Reject("write it as {key: value}, or {} for the defaults", "must be a map")
 	case want == listNode:
