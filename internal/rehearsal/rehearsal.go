@@ -5,6 +5,7 @@
 package rehearsal
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -16,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/atomicfile"
 	"github.com/keelson-platform/keelson/internal/bootstrap"
 	"github.com/keelson-platform/keelson/internal/engine"
 	"github.com/keelson-platform/keelson/internal/envvar"
@@ -111,5 +113,6 @@ func (r Rehearsal) CopyFiles() error {
 		return fmt.Errorf("keep the sandbox's key: %w", err)
 	}
 	return errors.Join(os.MkdirAll(r.Dir(), 0o700),
-		os.WriteFile(filepath.Join(r.Dir(), "Pulumi.yaml"), project, 0o600), os.WriteFile(r.StackFile(), content, 0o600))
+		atomicfile.Write(filepath.Join(r.Dir(), "Pulumi.yaml"), bytes.NewReader(project), 0o600),
+		atomicfile.Write(r.StackFile(), bytes.NewReader(content), 0o600))
 }
