@@ -18,7 +18,7 @@ variables:
     description: Add-ons that may be uninstalled from that stack, separated by commas
     value: ""
   ALLOW_DELETE:
-    description: Its clusters, VPC, zone or keys that may be deleted or replaced, separated by commas
+    description: What of it may be deleted or replaced, such as cluster/shop,vpc
     value: ""
 
 stages: [review, dev, stage, prod, drift]

@@ -11,7 +11,7 @@ on:
       remove-addon:
         description: Add-ons that may be uninstalled from that stack, separated by commas
       allow-delete:
-        description: Its clusters, VPC, zone or keys that may be deleted or replaced, separated by commas
+        description: What of it may be deleted or replaced, such as cluster/shop,vpc
 
 permissions: {}
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/awspolicy"
+	"github.com/keelson-platform/keelson/internal/names"
 )
 
 const (
@@ -25,14 +26,19 @@ type trust struct {
 }
 
 func newTrust(req Request) trust {
-	t := trust{ci: *req.CI, issuer: req.CI.issuer(), audience: "sts.amazonaws.com", tier: deploymentTiers[req.Environment]}
+	t := trust{ci: *req.CI, issuer: req.CI.issuer(), audience: Audience(req.Account), tier: deploymentTiers[req.Environment]}
 	t.ci.Branch = cmp.Or(t.ci.Branch, "main")
 	t.providerARN = req.Account.IAM("oidc-provider/" + t.issuer)
 	t.moreClaims = req.Account.Partition() == "aws" && (t.issuer == gitHubIssuer || t.issuer == gitLabIssuer)
-	if req.Account.Partition() == "aws-cn" {
-		t.audience += ".cn"
-	}
 	return t
+}
+
+// Audience is the one that a job must ask for in its token.
+func Audience(account names.Account) string {
+	if account.Partition() == "aws-cn" {
+		return "sts.amazonaws.com.cn"
+	}
+	return "sts.amazonaws.com"
 }
 
 func (c CI) issuer() string {

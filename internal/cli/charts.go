@@ -12,14 +12,53 @@ import (
 
 	"github.com/keelson-platform/keelson/internal/chartdir"
 	"github.com/keelson-platform/keelson/internal/envvar"
+	"github.com/keelson-platform/keelson/internal/gitops"
+	"github.com/keelson-platform/keelson/internal/scaffold"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
 
 func (a *app) chartsCommand() *cobra.Command {
-	return group("charts", "Manage the folder of charts that "+envvar.Charts+" names", &cobra.Command{
-		Use: "pull [STACK...]", Short: "Download the charts of the stacks, by default of all",
+	return group("charts", "Download the add-ons' charts, or refresh the project's own", &cobra.Command{
+		Use: "pull [STACK...]", Short: "Download the charts of the stacks, by default of all, into " + envvar.Charts,
 		RunE: func(cmd *cobra.Command, names []string) error { return a.pullCharts(cmd.Context(), names) },
+	}, &cobra.Command{
+		Use: "refresh", Short: "Make charts/keelson what this version of Keelson needs, undoing any edit to it", Args: usageArgs(0),
+		RunE: func(*cobra.Command, []string) error { return a.refreshChart() },
 	})
+}
+
+// stackNames lists the project's stacks, and fails if there are none.
+func (a *app) stackNames() (names []string, err error) {
+	entries, err := os.ReadDir(a.dir)
+	for _, entry := range entries {
+		if matches, _ := filepath.Match(stackfile.Name("?*"), entry.Name()); matches { // the pattern is valid
+			names = append(names, strings.TrimSuffix(strings.TrimPrefix(entry.Name(), "Pulumi."), ".yaml"))
+		}
+	}
+	if err == nil && len(names) == 0 {
+		err = fmt.Errorf("%s has no stack files: run this in a Keelson project, or name one with -C", a.dir)
+	}
+	return names, err
+}
+
+func (a *app) refreshChart() error {
+	if _, err := a.stackNames(); err != nil {
+		return err
+	}
+	written, deleted, err := scaffold.RefreshChart(a.dir)
+	if err != nil {
+		return err
+	}
+	for _, name := range written {
+		a.print("wrote   %s", name)
+	}
+	for _, name := range deleted {
+		a.print("deleted %s", name)
+	}
+	if len(written)+len(deleted) == 0 {
+		a.print("%s is up to date.", gitops.ChartPath)
+	}
+	return nil
 }
 
 func (a *app) pullCharts(ctx context.Context, names []string) error {
@@ -28,18 +67,10 @@ func (a *app) pullCharts(ctx context.Context, names []string) error {
 		return fmt.Errorf("set %s to the folder to pull the charts into", envvar.Charts)
 	}
 	if len(names) == 0 {
-		entries, err := os.ReadDir(a.dir)
-		if err != nil {
+		var err error
+		if names, err = a.stackNames(); err != nil {
 			return err
 		}
-		for _, entry := range entries {
-			if matches, _ := filepath.Match(stackfile.Name("?*"), entry.Name()); matches { // the pattern is valid
-				names = append(names, strings.TrimSuffix(strings.TrimPrefix(entry.Name(), "Pulumi."), ".yaml"))
-			}
-		}
-	}
-	if len(names) == 0 {
-		return fmt.Errorf("%s has no stack files: run this in a Keelson project, or name one with -C", a.dir)
 	}
 	var errs []error
 	seen := map[chartdir.Ref]bool{}

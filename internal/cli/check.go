@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -18,12 +19,24 @@ func (a *app) checkCommand() *cobra.Command {
 			if m.path == "" && (cmd.Flags().Changed("manifests") || m.namespace != "" || len(m.clusters) > 0) {
 				return errors.New("--manifests needs a file, a folder, or - for standard input")
 			}
-			if a.json {
-				return a.checkAsJSON(cmd.Context(), args[0], m)
-			}
-			stack, err := a.load(args[0])
+			stack, err := a.program.Load(a.dir, args[0])
 			if err != nil {
 				return err
+			}
+			problems, err := a.chartProblems(stack)
+			if err != nil {
+				return err
+			}
+			problems = slices.Concat(stack.Problems(), problems)
+			ok := !slices.ContainsFunc(problems, func(p stacks.Problem) bool { return !p.Warning })
+			if a.json {
+				return a.checkAsJSON(cmd.Context(), stack, ok, problems, m)
+			}
+			for _, problem := range problems {
+				a.say("%s", problem)
+			}
+			if !ok {
+				return errReported
 			}
 			if m.path == "" {
 				a.print("%s is in order.", stack.Name)
@@ -42,16 +55,12 @@ func (a *app) checkCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) checkAsJSON(ctx context.Context, name string, m manifestsFlags) error {
-	stack, err := a.program.Load(a.dir, name)
-	if err != nil {
-		return err
-	}
+func (a *app) checkAsJSON(ctx context.Context, stack *stacks.Stack, ok bool, problems []stacks.Problem, m manifestsFlags) (err error) {
 	result := struct {
 		OK        bool             `json:"ok"`
 		Problems  []stacks.Problem `json:"problems"`
 		Manifests *manifestsReport `json:"manifests,omitempty"`
-	}{OK: stack.Err() == nil, Problems: append([]stacks.Problem{}, stack.Problems()...)}
+	}{OK: ok, Problems: append([]stacks.Problem{}, problems...)}
 	if result.OK && m.path != "" {
 		if result.Manifests, err = a.checkManifests(ctx, stack, m); err != nil {
 			return err

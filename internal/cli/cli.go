@@ -46,21 +46,30 @@ func Main(program stacks.Program) int {
 	return (&app{program: program, in: os.Stdin, out: os.Stdout, stderr: os.Stderr}).run(ctx, os.Args[1:])
 }
 
-func (a *app) run(ctx context.Context, args []string) int {
+func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "keelson",
-		Short:         "Run a fleet of EKS clusters",
-		Long:          "Run a fleet of EKS clusters.\n\nExit codes: 0 fine, 1 an error or a refusal, 2 differences found.",
-		SilenceErrors: true, SilenceUsage: true,
+		Use:               "keelson",
+		Short:             "Run a fleet of EKS clusters",
+		Long:              "Run a fleet of EKS clusters.\n\nExit codes: 0 fine, 1 an error or a refusal, 2 differences found.",
+		Version:           version(buildInfo()),
+		PersistentPreRunE: a.checkBinary,
+		SilenceErrors:     true, SilenceUsage: true,
 	}
 	root.PersistentFlags().StringVarP(&a.dir, "dir", "C", ".", "the project's folder")
 	root.AddCommand(
 		a.checkCommand(), a.planCommand(), a.renderCommand(), a.graphCommand(), a.diffCommand(), a.chartsCommand(), a.initCommand(),
 		a.driftCommand(), a.stateCommand(), a.doctorCommand(),
-		a.previewCommand(), a.upCommand(), a.statusCommand(), a.lockCommand(), a.destroyCommand(), a.bootstrapCommand(), a.envCommand(), a.sandboxCommand())
-	root.SetArgs(args)
+		a.previewCommand(), a.upCommand(), a.statusCommand(), a.lockCommand(), a.destroyCommand(), a.bootstrapCommand(), a.envCommand(), a.ciCommand(), a.sandboxCommand())
 	root.SetOut(a.out)
 	root.SetErr(a.stderr)
+	root.InitDefaultCompletionCmd()
+	a.addHelp(root)
+	return root
+}
+
+func (a *app) run(ctx context.Context, args []string) int {
+	root := a.rootCommand()
+	root.SetArgs(args)
 	switch err := root.ExecuteContext(ctx); {
 	case err == nil:
 		return 0

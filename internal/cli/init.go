@@ -1,5 +1,57 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
 
-func (a *app) initCommand() *cobra.Command { return &cobra.Command{Use: "init", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"github.com/keelson-platform/keelson/internal/sandbox/toolchain"
+	"github.com/keelson-platform/keelson/internal/scaffold"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	var module scaffold.Module
+	cmd := &cobra.Command{
+		Use: "init DIR", Short: "Write a new project that imports Keelson", Args: usageArgs(1),
+		Long: "Write a new project that imports Keelson: stack files, a Go program, the chart that Argo CD reads, and pipelines.\n" +
+			"It replaces no file, and writes all or nothing.",
+		Example:           "  keelson init platform --module example.com/platform\n  keelson init platform --replace ./keelson",
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
+		RunE:              func(_ *cobra.Command, args []string) error { return a.initProject(args[0], module) },
+	}
+	cmd.Flags().StringVar(&module.Path, "module", "", "the project's Go module (default: example.com/ and the folder's name)")
+	cmd.Flags().StringVar(&module.Version, "keelson-version", "", "the version of Keelson to import (default: this command's)")
+	cmd.Flags().StringVar(&module.Replace, "replace", "", "import Keelson from this checkout, or from this module as PATH@VERSION")
+	return a.withJSON(cmd)
+}
+
+func (a *app) initProject(dir string, module scaffold.Module) error {
+	if dir == "" { // an unset variable in a script
+		return errors.New("name the project's folder, or . for this one")
+	}
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(a.dir, dir)
+	}
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return err
+	}
+	// Without a dot, a folder named after a standard package, such as cmd or log, would be taken for it.
+	module.Path = cmp.Or(module.Path, "example.com/"+filepath.Base(absolute))
+	module.Version = cmp.Or(module.Version, scaffold.Version(buildInfo()))
+	files, err := scaffold.New(module)
+	if err != nil {
+		return err
+	}
+	//SCHEMA
+	if err := files.Write(dir); err != nil {
+		return err
+	}
+	if a.json {
+		return a.printJSON(map[string][]string{"files": files.Names()})
+	}
+	a.print("Wrote %d files. Next:\n\n  cd %s\n  go mod tidy\n  go run ./cmd/keelson up dev --sandbox", len(files), toolchain.ShellQuote(dir))
+	return nil
+}

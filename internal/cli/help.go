@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+// examples are for the commands that set none themselves.
+var examples = map[string][]string{
+	"keelson":            {"keelson init platform", "keelson check dev", "keelson up dev --sandbox"},
+	"bootstrap":          {"keelson bootstrap dev", "keelson bootstrap prod --yes --json"},
+	"charts":             {"KEELSON_CHARTS=.charts keelson charts pull", "keelson charts refresh"},
+	"charts pull":        {"KEELSON_CHARTS=.charts keelson charts pull", "KEELSON_CHARTS=.charts keelson charts pull dev stage"},
+	"charts refresh":     {"keelson charts refresh"},
+	"check":              {"keelson check dev", "helm template ./web | keelson check prod --manifests - --namespace shop"},
+	"ci":                 {"keelson ci prod --json"},
+	"completion":         {"source <(keelson completion bash)", "keelson completion fish > ~/.config/fish/completions/keelson.fish"},
+	"destroy":            {"keelson destroy dev"},
+	"env":                {`eval "$(keelson env prod)"`},
+	"graph":              {"keelson graph dev", "keelson graph prod --cluster shop --format dot | dot -Tsvg > order.svg"},
+	"lock":               {"keelson lock stage"},
+	"plan":               {"keelson plan dev", "keelson plan dev --json"},
+	"preview":            {"keelson preview prod --diff", "keelson preview dev --expect-no-changes"},
+	"render":             {"keelson render dev --out rendered"},
+	"sandbox":            {"keelson sandbox status", "keelson sandbox down"},
+	"sandbox down":       {"keelson sandbox down"},
+	"sandbox env":        {`eval "$(keelson sandbox env dev)"`},
+	"sandbox kubeconfig": {"keelson sandbox kubeconfig dev shop > shop.kubeconfig"},
+	"sandbox status":     {"keelson sandbox status --json"},
+	"status":             {"keelson status prod", "keelson status dev --sandbox --json"},
+	"up":                 {"keelson up dev --sandbox", "keelson up prod --remove-addon kyverno"},
+}
+
+// addHelp gives a command, and those below it, their examples and the completion of their arguments.
+func (a *app) addHelp(cmd *cobra.Command) {
+	if lines := examples[strings.TrimPrefix(cmd.CommandPath(), "keelson ")]; cmd.Example == "" && len(lines) > 0 {
+		cmd.Example = "  " + strings.Join(lines, "\n  ")
+	}
+	if cmd.ValidArgsFunction == nil && !cmd.Hidden {
+		cmd.ValidArgsFunction = a.complete
+	}
+	for _, child := range cmd.Commands() {
+		a.addHelp(child)
+	}
+}
+
+// complete offers what the command's usage line calls the next argument.
+func (a *app) complete(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+	var found []string
+	switch words := strings.Fields(cmd.Use)[1:]; {
+	case slices.Contains(words, "[STACK...]"), len(args) < len(words) && strings.Trim(words[len(args)], "[]") == "STACK":
+		found, _ = a.stackNames() // a folder that cannot be read has none
+	case len(args) == 1 && len(words) > 1 && words[1] == "CLUSTER":
+		if stack, err := a.program.Load(a.dir, args[0]); err == nil {
+			found = clusterKeys(stack)
+		}
+	}
+	return slices.DeleteFunc(found, func(name string) bool { return !strings.HasPrefix(name, prefix) }), cobra.ShellCompDirectiveNoFileComp
+}

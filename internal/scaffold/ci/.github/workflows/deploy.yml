@@ -1,0 +1,81 @@
+# Idle until the repository's variable KEELSON_STACKS lists stacks, such as ["dev", "stage", "prod"].
+name: Deploy
+
+on:
+  push:
+    branches: [main] # keelson:ci.branch
+  workflow_dispatch:
+    inputs:
+      stack:
+        description: Deploy only this stack
+      remove-addon:
+        description: Add-ons that may be uninstalled from that stack, separated by commas
+      allow-delete:
+        description: What of it may be deleted or replaced, such as cluster/shop,vpc
+
+permissions: {}
+
+env:
+  ONLY_STACK: ${{ inputs.stack }}
+  REMOVE_ADDON: ${{ inputs.remove-addon }}
+  ALLOW_DELETE: ${{ inputs.allow-delete }}
+
+jobs:
+  # Without it, a manual run with a misspelt stack would skip every job and look like a success.
+  unknown-stack:
+    if: inputs.stack && !contains(fromJSON(vars.KEELSON_STACKS || '[]'), inputs.stack)
+    runs-on: ${{ vars.KEELSON_RUNNER || 'ubuntu-latest' }}
+    timeout-minutes: 5
+    steps:
+      - run: echo "KEELSON_STACKS does not list $ONLY_STACK." >&2; exit 1
+
+  dev:
+    if: contains(fromJSON(vars.KEELSON_STACKS || '[]'), 'dev') && (!inputs.stack || inputs.stack == 'dev')
+    # No environment: the role trusts the branch, and an environment takes its place in the token.
+    runs-on: ${{ vars.KEELSON_RUNNER_DEV || vars.KEELSON_RUNNER || 'ubuntu-latest' }}
+    timeout-minutes: 240 # as long as the deploy role's session
+    concurrency: {group: keelson-deploy-dev, cancel-in-progress: false}
+    permissions: {contents: read, id-token: write}
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with: {persist-credentials: false}
+      - uses: ./.github/actions/tools
+      - run: exec .ci/pipeline deploy dev
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+
+  stage:
+    needs: [dev]
+    if: >-
+      !failure() && !cancelled() &&
+      contains(fromJSON(vars.KEELSON_STACKS || '[]'), 'stage') && (!inputs.stack || inputs.stack == 'stage')
+    # No environment, as for dev.
+    runs-on: ${{ vars.KEELSON_RUNNER_STAGE || vars.KEELSON_RUNNER || 'ubuntu-latest' }}
+    timeout-minutes: 240 # as long as the deploy role's session
+    concurrency: {group: keelson-deploy-stage, cancel-in-progress: false}
+    permissions: {contents: read, id-token: write}
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with: {persist-credentials: false}
+      - uses: ./.github/actions/tools
+      - run: exec .ci/pipeline deploy stage
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+
+  prod:
+    needs: [dev, stage]
+    if: >-
+      !failure() && !cancelled() &&
+      contains(fromJSON(vars.KEELSON_STACKS || '[]'), 'prod') && (!inputs.stack || inputs.stack == 'prod')
+    environment: prod # all that the role trusts: give it reviewers, and limit it to the branch
+    runs-on: ${{ vars.KEELSON_RUNNER_PROD || vars.KEELSON_RUNNER || 'ubuntu-latest' }}
+    timeout-minutes: 240 # as long as the deploy role's session
+    concurrency: {group: keelson-deploy-prod, cancel-in-progress: false}
+    permissions: {contents: read, id-token: write}
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with: {persist-credentials: false}
+      - uses: ./.github/actions/tools
+      - run: exec .ci/pipeline deploy prod
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
