@@ -66,7 +66,7 @@ func (b *builder) declareControlPlane() error {
 	}
 	component, err := eks.NewCluster(b.ctx, b.name, args, b.parent(),
 		pulumi.DependsOn(slices.Concat(serviceRole.Ready, []pulumi.Resource{logs})),
-		pulumi.Transforms([]pulumi.ResourceTransform{harden(b.args.Protect), nameSpareGroup(b.args.Name)}))
+		pulumi.Transforms([]pulumi.ResourceTransform{harden(b.args.Protect), nameSpareGroup(b.args.Name), disconnectSpareProvider}))
 	if err != nil {
 		return err
 	}
@@ -110,6 +110,16 @@ func nameSpareGroup(cluster string) pulumi.ResourceTransform {
 		resource.Props["name"] = pulumi.String(network.SecurityGroupName(cluster + "-spare"))
 		return &pulumi.ResourceTransformResult{Props: resource.Props, Opts: resource.Opts}
 	}
+}
+
+// disconnectSpareProvider takes the cluster away from the two Kubernetes providers that pulumi-eks makes, which no
+// resource uses. In every preview and update, each would sign in, and load and keep the cluster's whole schema.
+func disconnectSpareProvider(_ context.Context, resource *pulumi.ResourceTransformArgs) *pulumi.ResourceTransformResult {
+	if resource.Type != "pulumi:providers:kubernetes" {
+		return nil
+	}
+	resource.Props["kubeconfig"] = pulumi.String("{}") // without one, it would take the machine's
+	return &pulumi.ResourceTransformResult{Props: resource.Props, Opts: resource.Opts}
 }
 
 func (b *builder) keyAndServiceRole() (*kms.Key, *role.Role, error) {

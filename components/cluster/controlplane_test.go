@@ -46,3 +46,14 @@ func TestTheSpareGroupIsNamedOnlyWhenItWouldLookLikeAnID(t *testing.T) {
 		t.Error("the group of cluster hub was renamed, which replaces it")
 	}
 }
+
+func TestTheSpareProvidersGetAKubeconfigThatNamesNoCluster(t *testing.T) {
+	given := child("pulumi:providers:kubernetes", "hub-eks-k8s")
+	given.Props["kubeconfig"] = pulumi.String(`{"current-context": "aws"}`)
+	if got := disconnectSpareProvider(t.Context(), given); got == nil || got.Props["kubeconfig"] != pulumi.String("{}") {
+		t.Errorf("the provider became %v", got)
+	}
+	if disconnectSpareProvider(t.Context(), child("aws:eks/cluster:Cluster", "hub-eksCluster")) != nil {
+		t.Error("the cluster was changed")
+	}
+}
