@@ -14,14 +14,19 @@ import (
 
 // addonKeys are the keys that every add-on takes, beside its own settings.
 type addonKeys struct {
-	Enabled bool   `yaml:"enabled"`
+	// Enabled installs the add-on. After `false` in `keelson:addons`, a cluster needs `enabled: true` to get it. Default: true.
+	Enabled bool `yaml:"enabled"`
+	// Version is an exact chart version. Default: the catalogue's.
 	Version string `yaml:"version"`
-	Repo    string `yaml:"repo"`
-	// Values are raw Helm values.
+	// Repo is an `https://` or `oci://` chart repository. Default: the catalogue's.
+	Repo string `yaml:"repo"`
+	// Values are raw Helm values. They are checked against the chart if `KEELSON_CHARTS` has it, and else `check` warns. The
+	// value that switches the chart's CRDs is Keelson's to set.
 	Values addon.Values `yaml:"values"`
-	// Timeout is how long Helm waits for the release, such as 15m.
+	// Timeout is how long Helm or Flux waits for the release. Argo CD does not use it. Default: `10m` with `helm`.
 	Timeout string `yaml:"timeout"`
-	Paused  bool   `yaml:"paused"`
+	// Paused stops its syncing and self-heal. Helm releases have neither.
+	Paused bool `yaml:"paused"`
 }
 
 // noSettings are those of an add-on that is only a chart.
@@ -113,7 +118,7 @@ func (l *loader) selectAddons(c *Cluster) []addon.Selection {
 			selected = append(selected, s)
 		}
 	}
-	return selected
+	return l.yieldToSettings(c, selected)
 }
 
 // selectAddon decodes one add-on's layers over its defaults and the environment's. An unknown add-on has no Addon.

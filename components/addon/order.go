@@ -79,6 +79,10 @@ func (s *Set) link(owners map[string]owner, catalogue []*Addon) []*Step {
 			needKind(release, kind, crds)
 		}
 		for _, other := range r.NeedsReady {
+			if other == nil {
+				r.refuse("correct its Configure method", "%s has a nil in NeedsReady", r.Addon.Name)
+				continue
+			}
 			if ready, ok := releases[other.Name]; ok || listed(s.Cluster.Earlier, other) {
 				release.need(ready)
 			} else if listed(s.Cluster.Later, other) {

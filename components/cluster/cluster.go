@@ -2,7 +2,6 @@
 package cluster
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -82,8 +81,8 @@ type builder struct {
 
 // New declares a cluster. It needs an AWS and an EKS provider.
 func New(ctx *pulumi.Context, name string, args Args, opts ...pulumi.ResourceOption) (*Cluster, error) {
-	if args.Network == nil || len(args.Access.Admins) == 0 || len(args.NodeGroups) == 0 {
-		return nil, errors.New("cluster " + name + " needs a network, an admin and a node group")
+	if err := args.check(name); err != nil {
+		return nil, err
 	}
 	account := names.Account{ID: args.Account, Region: args.Region}
 	c := &Cluster{name: name, ARN: account.ARN("eks", "cluster/"+args.Name), VPCID: args.Network.VPCID}
@@ -104,6 +103,9 @@ func New(ctx *pulumi.Context, name string, args Args, opts ...pulumi.ResourceOpt
 
 // Existing connects to a cluster that Keelson does not manage. Deployers must be its admins already.
 func Existing(ctx *pulumi.Context, name, eksName, region string, opts ...pulumi.ResourceOption) (*Cluster, error) {
+	if err := checkExisting(name, eksName, region); err != nil {
+		return nil, err
+	}
 	c := &Cluster{name: name}
 	if err := ctx.RegisterComponentResource("keelson:cluster:Existing", name, c, opts...); err != nil {
 		return nil, err
