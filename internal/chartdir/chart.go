@@ -29,6 +29,8 @@ type Chart struct {
 	Archived bool
 
 	load func() (*node, error)
+	// checked holds the problems of the values seen so far, by their JSON. Most of a fleet's clusters have the same.
+	checked sync.Map
 }
 
 // metadata is the part of Chart.yaml that matters here.

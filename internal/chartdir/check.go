@@ -1,6 +1,7 @@
 package chartdir
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,14 +22,28 @@ type Problem struct {
 // chart's defaults with merged on top break its values.schema.json. user is what a person wrote, and merged
 // is that on top of Keelson's own values.
 func (c *Chart) CheckValues(user, merged map[string]any) []Problem {
-	user, err := plain(user)
-	if err == nil {
-		merged, err = plain(merged)
-	}
+	text, err := json.Marshal(given{user, merged})
 	if err != nil {
-		return []Problem{{Message: "the values cannot be passed to Helm: " + err.Error(), Fix: "put it in quotes"}}
+		return []Problem{{
+			Message: "the values cannot be passed to Helm: they hold something that JSON cannot, such as .nan or a key that is no string",
+			Fix:     "put it in quotes",
+		}}
 	}
-	problems, err := c.check(user, merged)
+	problems, seen := c.checked.Load(string(text))
+	if !seen {
+		problems = c.checkEncoded(text)
+		c.checked.Store(string(text), problems)
+	}
+	return slices.Clone(problems.([]Problem))
+}
+
+type given struct{ User, Merged map[string]any }
+
+// checkEncoded decodes the values, so that Go types such as []string have become JSON's.
+func (c *Chart) checkEncoded(text []byte) []Problem {
+	var values given
+	_ = json.Unmarshal(text, &values) // the encoder wrote it
+	problems, err := c.check(values.User, values.Merged)
 	if err != nil {
 		return []Problem{{
 			Message: fmt.Sprintf("chart %s %s cannot be read: %v", c.Name, c.Version, err),
@@ -51,10 +66,13 @@ func (c *Chart) check(user, merged map[string]any) ([]Problem, error) {
 		if err != nil {
 			return nil, err
 		}
+		problems = known.unknownKeys(user, nil, false)
+	}
+	if len(problems) > 0 {
 		// Charts run many strings through tpl, so the values may themselves read a key of the user's invention.
 		invented := &shape{words: map[string]bool{}}
 		invented.addTemplate(fmt.Sprint(merged))
-		problems = slices.DeleteFunc(known.unknownKeys(user, nil, false), func(p Problem) bool { return invented.has(p.Path) })
+		problems = slices.DeleteFunc(problems, func(p Problem) bool { return invented.has(p.Path) })
 	}
 	violations, err := root.violations(merged)
 	return append(problems, violations...), err

@@ -1,7 +1,6 @@
 package chartdir
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -87,16 +86,6 @@ func (c *converter) mapping(n *yaml.Node, depth int) map[string]any {
 		}
 	}
 	return m
-}
-
-// plain turns values that hold any Go types, such as []string, into JSON's types.
-func plain(values map[string]any) (map[string]any, error) {
-	text, err := json.Marshal(values)
-	if err != nil {
-		return nil, errors.New("they hold something that JSON cannot, such as .nan or a key that is no string")
-	}
-	var out map[string]any
-	return out, json.Unmarshal(text, &out)
 }
 
 // coalesce lays values over defaults and changes neither. A null deletes the default. Where there is

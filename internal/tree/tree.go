@@ -3,8 +3,6 @@
 package tree
 
 import (
-	"bytes"
-	"encoding/json"
 	"maps"
 	"strings"
 )
@@ -68,31 +66,4 @@ func mapLeaves(node any, f func(any) any) any {
 		return mapped
 	}
 	return f(node)
-}
-
-// Of turns any value that encodes as a JSON object into a tree. Whole numbers become int64.
-func Of(value any) (map[string]any, error) {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		return nil, err
-	}
-	decoder := json.NewDecoder(bytes.NewReader(encoded))
-	decoder.UseNumber()
-	var decoded map[string]any
-	if err := decoder.Decode(&decoded); err != nil {
-		return nil, err
-	}
-	return Get[map[string]any](mapLeaves(decoded, plainNumber)), nil
-}
-
-func plainNumber(leaf any) any {
-	number, ok := leaf.(json.Number)
-	if !ok {
-		return leaf
-	}
-	if whole, err := number.Int64(); err == nil {
-		return whole
-	}
-	fraction, _ := number.Float64() // the encoder wrote it, so it parses
-	return fraction
 }

@@ -54,6 +54,27 @@ func TestOfMakesGoValuesPlain(t *testing.T) {
 	}
 }
 
+func TestOfCopiesToTheSameEffectAsJSON(t *testing.T) {
+	for _, value := range []any{
+		nil, true, 1, int64(2), uint8(3), 4.0, 0.5, "a", "a\xffb", m{"\xff": 1}, m{}, m(nil), []any{}, []any(nil),
+		[]string{}, []string(nil), []string{"\xff"}, []byte("a"), []any{m{"a": []m{{"b": 1}}}},
+	} {
+		got, err := Of(m{"v": value})
+		want, wantErr := throughJSON[m](m{"v": value})
+		if err != nil || wantErr != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%#v became %#v, %v; want %#v, %v", value, got, err, want, wantErr)
+		}
+	}
+	inner := m{}
+	got, _ := Of(m{"inner": inner})
+	if inner["self"] = inner; len(Get[m](got, "inner")) > 0 {
+		t.Error("the tree shares a map with what it was made of")
+	}
+	if _, err := Of(inner); err == nil {
+		t.Error("a map that contains itself became a tree")
+	}
+}
+
 func TestYAMLReadsJSONBackUnchanged(t *testing.T) {
 	for _, value := range []any{
 		nil, false, 0, 0.5, "", m{}, []any{}, "no", "1.30", "<a> & {{ .b }}", "a\n\tb", "é😀", "a\u007fb", "a\u0085b", "a\u009fb", "a\u2028b", "\ufeff\uffff",
