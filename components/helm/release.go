@@ -5,13 +5,13 @@ package helm
 
 import (
 	"cmp"
-	"errors"
 	"strings"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/envvar"
 	"github.com/keelson-platform/keelson/internal/object"
 	"github.com/keelson-platform/keelson/internal/tree"
 )
@@ -56,8 +56,8 @@ type Release struct {
 
 // New declares the chart's CRDs.
 func New(ctx *pulumi.Context, name string, args Args, opts ...pulumi.ResourceOption) (*Release, error) {
-	if args.Provider == nil || args.Values == nil || args.Chart.Version == "" {
-		return nil, errors.New("release " + name + " needs a Kubernetes provider, values and an exact chart version")
+	if err := args.check(name); err != nil {
+		return nil, err
 	}
 	r := &Release{name: name, args: args}
 	if err := ctx.RegisterComponentResource("keelson:helm:Release", name, r, opts...); err != nil {
@@ -124,9 +124,17 @@ func (r *Release) Install(ctx *pulumi.Context, after ...pulumi.Resource) (*Insta
 	if r.CRDs != nil {
 		after = append(after, r.CRDs)
 	}
+	// Pulumi does not see all that a helm upgrade by hand can change. A new description forces an upgrade, and at
+	// other times the last one stays.
+	name, ignored := r.name+"/release", []string{"description"}
+	for _, entry := range envvar.List(envvar.RepairReleases) {
+		if revision, listed := strings.CutPrefix(entry, name+"@"); listed {
+			inputs["description"], ignored = pulumi.String("Upgraded by Keelson, which last repaired revision "+revision), nil
+		}
+	}
 	var release Installed
-	if err := ctx.RegisterResource("kubernetes:helm.sh/v3:Release", r.name+"/release", inputs, &release,
-		pulumi.Parent(r), pulumi.Provider(args.Provider), pulumi.DependsOn(after),
+	if err := ctx.RegisterResource("kubernetes:helm.sh/v3:Release", name, inputs, &release,
+		pulumi.Parent(r), pulumi.Provider(args.Provider), pulumi.DependsOn(after), pulumi.IgnoreChanges(ignored),
 		pulumi.DeleteBeforeReplace(true), // two releases of a chart would fight over its cluster-wide objects
 		beforeWrite(r.unstuck, r.applyCRDs)); err != nil {
 		return nil, err

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/keelson-platform/keelson/internal/engine"
+	"github.com/keelson-platform/keelson/internal/drift"
 	"github.com/keelson-platform/keelson/internal/envvar"
 	"github.com/keelson-platform/keelson/internal/fleet"
 	"github.com/keelson-platform/keelson/internal/poll"
@@ -21,8 +21,8 @@ const statusInterval = 2 * time.Second
 
 type upFlags struct {
 	updateFlags
-	noWait  bool
-	timeout time.Duration
+	noWait, repair bool
+	timeout        time.Duration
 }
 
 func (a *app) upCommand() *cobra.Command {
@@ -38,37 +38,49 @@ func (a *app) upCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := a.update(ctx, s, flags.Options); err != nil {
+		if flags.repair {
+			return a.repair(ctx, s, flags)
+		}
+		if err := a.update(ctx, s, flags.updateFlags, drift.Report{}); err != nil {
 			return err
 		}
 		return a.settle(ctx, s, flags)
 	})
+	cmd.Example = "  keelson up dev --sandbox\n  keelson up prod --yes --timeout 45m\n  keelson up prod --repair"
+	cmd.Flags().BoolVar(&flags.repair, "repair", false, "also put back all that keelson drift reports")
 	cmd.Flags().BoolVar(&flags.noWait, "no-wait", false, "do not wait for Argo CD or Flux")
 	cmd.Flags().DurationVar(&flags.timeout, "timeout", 30*time.Minute, "how long to wait for Argo CD or Flux")
 	return a.withJSON(a.withSandbox(a.withYes(flags.add(cmd))))
 }
 
 // update previews first, since that is where changes to what runs are refused. An empty sandbox has nothing to lose.
-func (a *app) update(ctx context.Context, s *session, options engine.Options) error {
+// The repairs come first, since the update may need what they put back.
+func (a *app) update(ctx context.Context, s *session, flags updateFlags, repairs drift.Report) error {
 	state, err := s.pulumi.State(ctx)
 	if err != nil {
 		return err
 	}
 	if !a.sandbox || state.Resources > 0 {
-		changes, err := s.pulumi.Preview(ctx, a.stderr, options)
+		changes, err := s.pulumi.Preview(ctx, a.stderr, flags.Options)
 		if err != nil {
 			return err
 		}
-		if err := refuseUnnamedRemovals(s.Stack, changes); err != nil {
+		if err := flags.refuseUnnamed(s.Stack, changes); err != nil {
 			return err
 		}
-		if len(changes) > 0 {
+		if len(repairs.Drift) > 0 {
+			a.say("Besides that, it will repair this drift:\n%s", repairs.Text())
+		}
+		if len(changes)+len(repairs.Drift) > 0 {
 			if err := a.confirmUpdate(ctx, s, state, changes); err != nil {
 				return err
 			}
 		}
 	}
-	return s.pulumi.Up(ctx, a.stderr, options)
+	if err := repairs.OnClusters().Fix(ctx); err != nil {
+		a.say("These repairs will be tried again after the update:\n%v", err)
+	}
+	return s.pulumi.Up(ctx, a.stderr, flags.Options)
 }
 
 // settle follows an update until the fleet is healthy, and reports on it.

@@ -22,6 +22,9 @@ const (
 	AppsLocalOnly = "KEELSON_APPS_LOCAL_ONLY"
 	// AddonWait is how long applications wait for their cluster's add-ons, such as 30m.
 	AddonWait = "KEELSON_ADDON_WAIT"
+	// RepairReleases lists the Helm releases to upgrade even though their inputs are the same, as NAME@REVISION: the
+	// name in Pulumi, and the revision that is there now.
+	RepairReleases = "KEELSON_REPAIR_RELEASES"
 	// RemoveAddons lists the add-ons that an update may uninstall in production, separated by commas.
 	RemoveAddons = "KEELSON_REMOVE_ADDONS"
 )

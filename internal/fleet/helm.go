@@ -1,11 +1,7 @@
 package fleet
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
-	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -32,7 +28,7 @@ func (c Cluster) readRelease(ctx context.Context, r *addon.Resolved, row *Row) e
 		row.Health, row.Reason = Missing, "not installed"
 		return history.Stuck()
 	}
-	record, err := c.readRecord(ctx, history)
+	record, err := history.Record(ctx, c.Client)
 	if err != nil {
 		return err
 	}
@@ -51,26 +47,6 @@ func (c Cluster) readRelease(ctx context.Context, r *addon.Resolved, row *Row) e
 		row.Sync = Synced
 	}
 	return history.Stuck()
-}
-
-type helmRecord struct {
-	Info  struct{ Description string }
-	Chart struct{ Metadata struct{ Version string } }
-}
-
-// readRecord decodes the deployed revision's Secret, which holds JSON in gzip in base64.
-func (c Cluster) readRecord(ctx context.Context, history helmstate.Release) (record helmRecord, err error) {
-	var secret struct{ Data struct{ Release []byte } }
-	path := fmt.Sprintf("/api/v1/namespaces/%s/secrets/sh.helm.release.v1.%s.v%d", history.Namespace, history.Name, history.Deployed)
-	if err := c.Client.Get(ctx, path, &secret); err != nil {
-		return record, err
-	}
-	unzipped, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(secret.Data.Release)))
-	if err != nil {
-		return record, fmt.Errorf("read Helm's record: %w", err)
-	}
-	err = json.NewDecoder(unzipped).Decode(&record)
-	return record, err
 }
 
 type workload struct {

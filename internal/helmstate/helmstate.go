@@ -29,8 +29,7 @@ func Read(ctx context.Context, client *kube.Client, namespace, name string) (Rel
 		}
 	}
 	release := Release{Namespace: namespace, Name: name}
-	path := "/api/v1/namespaces/" + namespace + "/secrets?labelSelector=" + url.QueryEscape("owner=helm,name="+name)
-	if err := client.Get(ctx, path, &secrets); err != nil {
+	if err := client.Get(ctx, release.historyPath(), &secrets); err != nil {
 		return release, fmt.Errorf("read the history of release %s: %w", name, err)
 	}
 	for _, secret := range secrets.Items {
@@ -47,6 +46,10 @@ func Read(ctx context.Context, client *kube.Client, namespace, name string) (Rel
 		}
 	}
 	return release, nil
+}
+
+func (r Release) historyPath() string {
+	return "/api/v1/namespaces/" + r.Namespace + "/secrets?labelSelector=" + url.QueryEscape("owner=helm,name="+r.Name)
 }
 
 // Stuck returns an error that names the way out, if Helm holds the release locked.

@@ -1,0 +1,20 @@
+package helm
+
+import (
+	"time"
+
+	"github.com/keelson-platform/keelson/internal/require"
+)
+
+func (args Args) check(name string) error {
+	var a require.Args
+	a.Text("Name", args.Name, require.Name)
+	a.That(len(args.Name) <= 53, "Name is longer than the 53 characters that Helm allows")
+	a.Text("Namespace", args.Namespace, require.Namespace)
+	a.That(args.Chart.Repo != "" && args.Chart.Name != "" && args.Chart.Version != "", "Chart needs a Repo, a Name and an exact Version")
+	a.Set("Values", args.Values)
+	a.Set("Provider", args.Provider)
+	a.Set("Kubeconfig", args.Kubeconfig)
+	a.That(args.Timeout == 0 || args.Timeout >= time.Second, "Timeout is %s: make it at least a second", args.Timeout)
+	return a.Err("release", name)
+}

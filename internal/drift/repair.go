@@ -1,0 +1,61 @@
+package drift
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Clean reports whether all that should be checked was, and nothing differs.
+func (r Report) Clean() bool { return len(r.Drift)+len(r.Unknown) == 0 }
+
+// Unreachable reports whether a cluster could not be read at all.
+func (r Report) Unreachable() bool {
+	return slices.ContainsFunc(r.Unknown, func(g Gap) bool { return g.Layer == "" })
+}
+
+// URNs lists the AWS resources that an update with a refresh puts back.
+func (r Report) URNs() []string { return r.collect(func(f Finding) string { return f.urn }) }
+
+// Upgrades lists the Helm releases that an update must upgrade, as envvar.RepairReleases takes them.
+func (r Report) Upgrades() []string { return r.collect(func(f Finding) string { return f.upgrade }) }
+
+func (r Report) collect(of func(Finding) string) (all []string) {
+	for _, f := range r.Drift {
+		if value := of(f); value != "" && !slices.Contains(all, value) {
+			all = append(all, value)
+		}
+	}
+	return all
+}
+
+// Within returns the drift of the resources that another report has too.
+func (r Report) Within(other Report) Report {
+	return r.filter(func(f Finding) bool {
+		return slices.ContainsFunc(other.Drift, func(o Finding) bool { return o.Subject == f.Subject })
+	})
+}
+
+// OnClusters returns the drift of all but AWS.
+func (r Report) OnClusters() Report {
+	return r.filter(func(f Finding) bool { return f.Layer != layerAWS })
+}
+
+func (r Report) filter(keep func(Finding) bool) Report {
+	return Report{Drift: slices.DeleteFunc(slices.Clone(r.Drift), func(f Finding) bool { return !keep(f) })}
+}
+
+// Fix does the part of each repair that no update does. One that fails does not stop the others.
+func (r Report) Fix(ctx context.Context) error {
+	var errs []error
+	for _, f := range r.Drift {
+		if f.fix == nil {
+			continue
+		}
+		if err := f.fix(ctx); err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", f.Subject, err))
+		}
+	}
+	return errors.Join(errs...)
+}
