@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,6 +42,9 @@ func (a *app) withYes(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
+// parallelOperations replaces Pulumi's four for each core, at which clusters would queue for each other's ten minutes.
+const parallelOperations = "256"
+
 // stackVariables lead Pulumi to a stack's backend. A bucket and a key are found by region.
 func stackVariables(stack *stacks.Stack) map[string]string {
 	backend := stack.Spec.Backend
@@ -51,7 +55,10 @@ func stackVariables(stack *stacks.Stack) map[string]string {
 		}
 		backend += separator + "awssdk=v2"
 	}
-	return map[string]string{envvar.Backend: backend, "PULUMI_STACK": stack.Name, "AWS_REGION": stack.Spec.Region}
+	return map[string]string{
+		envvar.Backend: backend, "PULUMI_STACK": stack.Name, "AWS_REGION": stack.Spec.Region,
+		"PULUMI_PARALLEL": cmp.Or(os.Getenv("PULUMI_PARALLEL"), parallelOperations),
+	}
 }
 
 func setEnv(set map[string]string, unset ...string) error {
