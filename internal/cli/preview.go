@@ -37,28 +37,59 @@ func (a *app) connectToUpdate(ctx context.Context, stack *stacks.Stack, f update
 	return a.connect(ctx, stack, true)
 }
 
+type previewFlags struct {
+	updateFlags
+	commentFlags
+	expectNone bool
+}
+
 func (a *app) previewCommand() *cobra.Command {
-	var flags updateFlags
-	var expectNone bool
-	cmd := a.stackCommand("preview", "Show what up would change", func(ctx context.Context, stack *stacks.Stack) error {
-		s, err := a.connectToUpdate(ctx, stack, flags)
-		if err != nil {
-			return err
-		}
-		out := a.out
-		if a.json {
-			out = a.stderr
-		}
-		changes, err := s.pulumi.Preview(ctx, out, flags.Options)
-		if err == nil && a.json {
-			err = a.printJSON(map[string][]engine.Change{"changes": changes})
-		}
-		if err == nil && expectNone && len(changes) > 0 {
-			a.say("Expected no changes, and found %d.", len(changes))
-			return errDifferences
-		}
-		return err
-	})
-	cmd.Flags().BoolVar(&expectNone, "expect-no-changes", false, "exit with 2 if anything would change")
-	return a.withJSON(a.withSandbox(a.withYes(flags.add(cmd))))
+	var flags previewFlags
+	cmd := &cobra.Command{
+		Use: "preview STACK", Short: "Show what up would change", Args: usageArgs(1),
+		Example: "  keelson preview dev --diff\n  keelson preview prod --markdown > comment.md",
+		RunE:    func(cmd *cobra.Command, args []string) error { return a.preview(cmd.Context(), args[0], flags) },
+	}
+	cmd.Flags().BoolVar(&flags.expectNone, "expect-no-changes", false, "exit with 2 if anything would change")
+	return flags.commentFlags.add(a.withJSON(a.withSandbox(a.withYes(flags.updateFlags.add(cmd)))))
+}
+
+func (a *app) preview(ctx context.Context, name string, flags previewFlags) error {
+	found, refusals, err := a.findChanges(ctx, name, flags)
+	switch {
+	case err != nil:
+		return a.commentOnFailure(flags.commentFlags, previewTitle(name), name, err, found.Errors...)
+	case flags.markdown:
+		a.printComment(flags.commentFlags, previewReport(name, found.Changes, refusals))
+	case a.json:
+		err = a.printJSON(struct {
+			Changes  []engine.Change `json:"changes"`
+			Refusals []refusal       `json:"refusals,omitempty"`
+		}{found.Changes, refusals})
+	}
+	for _, r := range refusals {
+		a.say("warning: up will refuse, since %s", r)
+	}
+	if err == nil && flags.expectNone && len(found.Changes) > 0 {
+		a.say("Expected no changes, and found %d.", len(found.Changes))
+		return errDifferences
+	}
+	return err
+}
+
+func (a *app) findChanges(ctx context.Context, name string, flags previewFlags) (found engine.Findings, _ []refusal, err error) {
+	stack, err := a.load(name)
+	if err != nil {
+		return found, nil, err
+	}
+	s, err := a.connectToUpdate(ctx, stack, flags.updateFlags)
+	if err != nil {
+		return found, nil, err
+	}
+	out := a.out
+	if a.json || flags.markdown {
+		out = a.stderr
+	}
+	found, err = s.pulumi.PreviewFindings(ctx, out, flags.Options)
+	return found, flags.refusals(stack, found.Changes), err
 }

@@ -127,8 +127,3 @@ func unnamedReleases(lost []engine.Change) []refusal {
 func joinSet(items []string, separator string) string {
 	return strings.Join(slices.Compact(slices.Sorted(slices.Values(items))), separator)
 }
-
-// refuseUnnamedRemovals is refuseUnnamed without --allow-delete.
-func refuseUnnamedRemovals(stack *stacks.Stack, changes []engine.Change) error {
-	return updateFlags{}.refuseUnnamed(stack, changes)
-}

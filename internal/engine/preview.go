@@ -2,12 +2,16 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/auto/events"
 	"github.com/pulumi/pulumi/sdk/v3/go/auto/optpreview"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 )
 
 // Change is what an update would do to one resource.
@@ -15,26 +19,47 @@ type Change struct {
 	// Op is create, update, replace or delete.
 	Op  string `json:"op"`
 	URN string `json:"urn"`
+	// Step is all that the engine says of it. It has blanked the secrets.
+	Step *apitype.StepEventMetadata `json:"-"`
+}
+
+// Findings are what a preview reports.
+type Findings struct {
+	Changes []Change
+	// Errors are the engine's messages, from which it has taken the stack's secrets.
+	Errors []string
+
+	unreadable error
 }
 
 // Preview prints what an update would do, and returns it.
 func (s *Stack) Preview(ctx context.Context, out io.Writer, o Options) ([]Change, error) {
-	stream, collected := make(chan events.EngineEvent), make(chan []Change, 1)
+	found, err := s.PreviewFindings(ctx, out, o)
+	return found.Changes, err
+}
+
+// PreviewFindings is Preview that also returns the reasons for a failure.
+func (s *Stack) PreviewFindings(ctx context.Context, out io.Writer, o Options) (Findings, error) {
+	s.prepare(o)
+	stream, ended, collected := make(chan events.EngineEvent), make(chan struct{}), make(chan Findings)
 	go func() {
-		changes := []Change{}
-		for event := range stream {
-			// A provider's settings change nothing by themselves, and differ for a caller who may only preview.
-			if event.ResourcePreEvent == nil || strings.HasPrefix(event.ResourcePreEvent.Metadata.Type, "pulumi:providers:") {
-				continue
-			}
-			switch step := event.ResourcePreEvent.Metadata; step.Op { //nolint:exhaustive // the rest change nothing, or are halves of a replacement
-			case apitype.OpCreate, apitype.OpUpdate, apitype.OpReplace, apitype.OpDelete:
-				changes = append(changes, Change{string(step.Op), step.URN})
+		found := Findings{Changes: []Change{}}
+		defer func() { collected <- found }()
+		for {
+			select {
+			case event, open := <-stream:
+				if !open {
+					return
+				}
+				found.add(event)
+			case <-ended: // nothing closes the stream if Pulumi fails early
+				return
 			}
 		}
-		collected <- changes
 	}()
-	opts := []optpreview.Option{optpreview.ProgressStreams(out), optpreview.EventStreams(stream), optpreview.SuppressProgress(), optpreview.SuppressOutputs()}
+	opts := []optpreview.Option{
+		optpreview.ProgressStreams(out), optpreview.EventStreams(stream), optpreview.SuppressProgress(), optpreview.SuppressOutputs(), optpreview.Target(o.Targets),
+	}
 	if o.Diff {
 		opts = append(opts, optpreview.Diff())
 	}
@@ -42,8 +67,37 @@ func (s *Stack) Preview(ctx context.Context, out io.Writer, o Options) ([]Change
 		opts = append(opts, optpreview.Refresh())
 	}
 	var problems strings.Builder
-	if _, err := s.inline.Preview(ctx, append(opts, optpreview.ErrorProgressStreams(&problems))...); err != nil {
-		return nil, failure("preview", problems.String())
+	_, err := s.inline.Preview(ctx, append(opts, optpreview.ErrorProgressStreams(&problems))...)
+	close(ended)
+	switch found := <-collected; {
+	case err != nil:
+		return Findings{Errors: found.Errors}, failure("preview", problems.String())
+	case found.unreadable != nil: // it may have been a deletion
+		return Findings{}, fmt.Errorf("cannot read all of the preview: %w", found.unreadable)
+	default:
+		return found, nil
 	}
-	return <-collected, nil
+}
+
+func (f *Findings) add(event events.EngineEvent) {
+	if event.Error != nil {
+		f.unreadable = event.Error
+	}
+	if d := event.DiagnosticEvent; d != nil && d.Severity == "error" {
+		message := strings.TrimSpace(colors.Never.Colorize(d.Message))
+		if urn := resource.URN(d.URN); urn.IsValid() && urn.Type() != resource.RootStackType {
+			message = urn.Name() + ": " + message
+		}
+		if !slices.Contains(f.Errors, message) {
+			f.Errors = append(f.Errors, message)
+		}
+	}
+	// A provider's settings change nothing by themselves, and differ for a caller who may only preview.
+	if event.ResourcePreEvent == nil || strings.HasPrefix(event.ResourcePreEvent.Metadata.Type, "pulumi:providers:") {
+		return
+	}
+	switch step := event.ResourcePreEvent.Metadata; step.Op { //nolint:exhaustive // the rest change nothing, or are halves of a replacement
+	case apitype.OpCreate, apitype.OpUpdate, apitype.OpReplace, apitype.OpDelete:
+		f.Changes = append(f.Changes, Change{Op: string(step.Op), URN: step.URN, Step: &step})
+	}
 }

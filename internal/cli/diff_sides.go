@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/keelson-platform/keelson/internal/baseline"
+	"github.com/keelson-platform/keelson/internal/diff"
+	"github.com/keelson-platform/keelson/internal/plan"
+	"github.com/keelson-platform/keelson/internal/stackfile"
+	"github.com/keelson-platform/keelson/stacks"
+)
+
+// invalidBase is a base whose own stack file is refused.
+type invalidBase struct{ problems error }
+
+func (e invalidBase) Error() string {
+	return "the base's stack is not in order:\n" + e.problems.Error()
+}
+
+func releasesOf(stack *stacks.Stack) diff.Releases {
+	releases := diff.Releases{}
+	for _, c := range stack.Clusters {
+		releases.Add(c.Key, string(stacks.Helm), c.Helm)
+		releases.Add(c.Key, string(c.Delivery), c.GitOps)
+	}
+	return releases
+}
+
+// readSide reads a stack of the project in dir with the running program, which renders it into a scratch folder.
+func readSide(stack *stacks.Stack, dir, rendered string) (side diff.Side, err error) {
+	out := diff.Output{Rendered: rendered, Releases: releasesOf(stack)}
+	if out.StackFile, err = os.ReadFile(filepath.Join(dir, stackfile.Name(stack.Name))); err != nil {
+		return side, err
+	}
+	if _, err := plan.Render(stack, rendered); err != nil {
+		return side, err
+	}
+	p, err := plan.Of(stack)
+	if err != nil {
+		return side, err
+	}
+	if out.Plan, err = json.Marshal(p); err != nil {
+		return side, err
+	}
+	return diff.Read(out)
+}
+
+// readBase uses the base's own program if that differs, since add-ons and environments are Go code.
+func (a *app) readBase(ctx context.Context, export *baseline.Export, name, rendered string) (side diff.Side, notes []string, err error) {
+	switch {
+	case export.SameProgram():
+	case !export.HasCommand():
+		notes = append(notes, "The base has other Go code, and no cmd/keelson to run it with, so what that code changes is not shown.")
+	default:
+		a.say("The base has other Go code, so its own command is being built.")
+		program, err := export.Build(ctx)
+		if err != nil {
+			return side, nil, err
+		}
+		if len(program.Borrowed) > 0 {
+			notes = append(notes, "The base was built with "+strings.Join(program.Borrowed, ", ")+" as that is now, since the commit does not hold it.")
+		}
+		side, err = readSideWith(ctx, program, export.Dir, name, rendered)
+		return side, notes, err
+	}
+	stack, err := a.program.Load(export.Dir, name)
+	if err == nil {
+		err = stack.Err()
+	}
+	if err != nil {
+		return side, notes, invalidBase{err}
+	}
+	side, err = readSide(stack, export.Dir, rendered)
+	return side, notes, err
+}
+
+func readSideWith(ctx context.Context, program *baseline.Program, dir, name, rendered string) (side diff.Side, err error) {
+	if _, err := program.Run(ctx, "check", name); err != nil {
+		return side, invalidBase{err}
+	}
+	planned, err := program.Run(ctx, "plan", name, "--json")
+	_, renderErr := program.Run(ctx, "render", name, "--out", rendered)
+	content, readErr := os.ReadFile(filepath.Join(dir, stackfile.Name(name)))
+	if err := cmp.Or(err, renderErr, readErr); err != nil {
+		return side, fmt.Errorf("the base's command failed: %w", err)
+	}
+	out := diff.Output{StackFile: content, Rendered: rendered, Plan: []byte(planned)}
+	if listed, err := program.Run(ctx, "diff", name, "--"+releasesFlag); err == nil { // it may be from before diff
+		if err := json.Unmarshal([]byte(listed), &out.Releases); err != nil {
+			return side, fmt.Errorf("read the base's releases: %w", err)
+		}
+	}
+	return diff.Read(out)
+}
