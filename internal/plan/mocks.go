@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,7 +14,6 @@ import (
 
 	"github.com/keelson-platform/keelson/internal/names"
 	"github.com/keelson-platform/keelson/internal/pending"
-	"github.com/keelson-platform/keelson/stacks"
 )
 
 const (
@@ -21,30 +21,20 @@ const (
 	standInPrefix = "stand-in for "
 )
 
-type fields = map[string]any
-
 // mocks records what is registered, and answers with placeholders.
 type mocks struct {
-	stack *stacks.Stack
+	ctx     *pulumi.Context
+	stack   string
+	account names.Account
+	// zone is the name that a lookup of a hosted zone finds.
+	zone string
+	// defaultProviders is false for a stack, whose Pulumi.yaml turns them off.
+	defaultProviders bool
+	// shapes holds the Go type of each kind of resource, by its token.
+	shapes sync.Map
 
 	mu        sync.Mutex
-	resources []Resource
-}
-
-func placeholder(what, of string) string { return "(" + what + " of " + of + ")" }
-
-// standInForClusters registers the EKS clusters that pulumi-eks's plugin would, since its component returns them.
-func (m *mocks) standInForClusters(ctx *pulumi.Context) error {
-	for _, c := range m.stack.Clusters {
-		var standIn pulumi.CustomResourceState
-		if err := ctx.RegisterResource(eksCluster, standInPrefix+c.Name, nil, &standIn); err != nil {
-			return err
-		}
-		if _, err := pending.Await(ctx.Context(), standIn.ID().ToStringOutput()); err != nil {
-			return err
-		}
-	}
-	return nil
+	resources map[string]Resource
 }
 
 func (m *mocks) urn(parent, token, name string) resource.URN {
@@ -52,80 +42,85 @@ func (m *mocks) urn(parent, token, name string) resource.URN {
 	if parent != "" && resource.URN(parent).QualifiedType() != resource.RootStackType {
 		parentType = resource.URN(parent).QualifiedType()
 	}
-	return resource.NewURN(tokens.QName(m.stack.Name), project, parentType, tokens.Type(token), name)
+	return resource.NewURN(tokens.QName(m.stack), project, parentType, tokens.Type(token), name)
 }
 
 func (m *mocks) NewResource(args pulumi.MockResourceArgs) (string, resource.PropertyMap, error) {
-	id := placeholder("id", args.Name)
+	id := cmp.Or(args.ID, placeholder("id", args.Name))
 	if name, standIn := strings.CutPrefix(args.Name, standInPrefix); standIn {
 		return id, resource.NewPropertyMapFromMap(m.cluster(name)), nil
 	}
-	m.record(args)
-	outputs := resource.NewPropertyMapFromMap(computed(args.TypeToken, args.Name))
-	maps.Copy(outputs, args.Inputs)
-	if args.TypeToken == "eks:index:Cluster" {
-		name := standInPrefix + args.Inputs["name"].StringValue()
-		inner := resource.MakeCustomResourceReference(m.urn("", eksCluster, name), resource.ID(placeholder("id", name)), "")
-		outputs = resource.PropertyMap{"eksCluster": inner}
+	r, err := m.record(args)
+	if err != nil {
+		return "", nil, err
 	}
+	if args.TypeToken == "eks:index:Cluster" {
+		name, _ := r.Inputs["name"].(string)
+		inner, err := m.standInForCluster(cmp.Or(name, args.Name))
+		return id, resource.PropertyMap{"eksCluster": inner}, err
+	}
+	outputs := resource.NewPropertyMapFromMap(m.computed(r))
+	maps.Copy(outputs, args.Inputs)
 	return id, outputs, nil
 }
 
-// computed returns the outputs that AWS would add to a resource's inputs, as far as the program uses them.
-func computed(token, name string) fields {
-	if !strings.HasPrefix(token, "aws:") {
-		return fields{}
+// standInForCluster registers the EKS cluster that pulumi-eks's plugin would, since its component returns that.
+func (m *mocks) standInForCluster(name string) (resource.PropertyValue, error) {
+	var standIn pulumi.CustomResourceState
+	if err := m.ctx.RegisterResource(eksCluster, standInPrefix+name, nil, &standIn); err != nil {
+		return resource.PropertyValue{}, err
 	}
-	outputs := fields{"latestVersion": 1, "nameServers": []any{placeholder("name servers", name)}}
-	for _, key := range []string{"arn", "keyId", "publicIp", "url", "zoneId"} {
-		outputs[key] = placeholder(key, name)
-	}
-	outputs["domainValidationOptions"] = []any{fields{
-		"resourceRecordName": placeholder("validation name", name), "resourceRecordValue": placeholder("validation value", name),
-	}}
-	return outputs
+	id, err := pending.Await(m.ctx.Context(), standIn.ID().ToStringOutput())
+	return resource.MakeCustomResourceReference(m.urn("", eksCluster, standInPrefix+name), resource.ID(id), ""), err
 }
 
-func (m *mocks) cluster(name string) fields {
-	authority := fields{"data": placeholder("certificate authority", name)}
-	return fields{
-		"name": name, "endpoint": placeholder("endpoint", name),
-		"arn":                  names.Account{ID: m.stack.Spec.Account, Region: m.stack.Spec.Region}.ARN("eks", "cluster/"+name),
-		"certificateAuthority": authority, "certificateAuthorities": []any{authority},
-		"vpcConfig": fields{"vpcId": placeholder("VPC", name), "clusterSecurityGroupId": placeholder("security group", name)},
+// needProvider refuses what the engine would, with advice.
+func (m *mocks) needProvider(token, what, provider string) error {
+	pkg, _, _ := strings.Cut(token, ":")
+	switch {
+	case provider != "" || m.defaultProviders:
+	case pkg == "aws" || pkg == "eks":
+		return fmt.Errorf("%s has no provider: pass it the option Platform.Parent or, in an add-on, the options of Provision", what)
+	case pkg == "kubernetes":
+		return fmt.Errorf("%s has no provider: declare it with Platform.Apply, or pass it its cluster's Provider", what)
 	}
+	return nil
 }
 
-func (m *mocks) Call(args pulumi.MockCallArgs) (resource.PropertyMap, error) {
-	given, answer := args.Args.Mappable(), fields{}
-	switch args.Token {
-	case "aws:eks/getCluster:getCluster":
-		answer = m.cluster(fmt.Sprint(given["name"]))
-	case "aws:eks/getAddonVersion:getAddonVersion":
-		answer["version"] = fmt.Sprintf("(EKS's default for %s)", given["kubernetesVersion"])
-	case "aws:route53/getZone:getZone":
-		if dns := m.stack.Spec.DNS; dns != nil {
-			answer = fields{"name": dns.Zone, "nameServers": []any{placeholder("name servers", dns.Zone)}}
-		}
-	}
-	return resource.NewPropertyMapFromMap(answer), nil
-}
-
-func (m *mocks) record(args pulumi.MockResourceArgs) {
-	call := args.RegisterRPC
+func (m *mocks) record(args pulumi.MockResourceArgs) (Resource, error) {
+	call, read := args.RegisterRPC, args.ReadRPC // one is nil
+	parent := cmp.Or(call.GetParent(), read.GetParent())
 	r := Resource{
-		URN: string(m.urn(call.GetParent(), args.TypeToken, args.Name)), Type: args.TypeToken, Name: args.Name,
-		Inputs: args.Inputs.MapRepl(nil, readable), Parent: call.GetParent(), Protect: call.GetProtect(),
-		DependsOn: append([]string{}, call.GetDependencies()...),
+		URN: string(m.urn(parent, args.TypeToken, args.Name)), Type: args.TypeToken, Name: args.Name,
+		Inputs: args.Inputs.MapRepl(nil, readable), Parent: parent, Protect: call.GetProtect(),
+		DependsOn: append([]string{}, slices.Concat(call.GetDependencies(), read.GetDependencies())...),
 	}
+	for _, alias := range call.GetAliases() {
+		spec, formerParent := alias.GetSpec(), ""
+		if !spec.GetNoParent() {
+			formerParent = cmp.Or(spec.GetParentUrn(), parent)
+		}
+		former := m.urn(formerParent, cmp.Or(spec.GetType(), r.Type), cmp.Or(spec.GetName(), r.Name))
+		r.Aliases = append(r.Aliases, cmp.Or(alias.GetUrn(), string(former)))
+	}
+	slices.Sort(r.Aliases)
 	if end := strings.LastIndex(args.Provider, "::"); end > 0 { // the provider's id follows
 		r.Provider = args.Provider[:end]
+	}
+	if args.Custom || read != nil {
+		if err := m.needProvider(r.Type, r.Type+" "+r.Name, r.Provider); err != nil {
+			return r, err
+		}
 	}
 	r.DependsOn = slices.DeleteFunc(r.DependsOn, func(urn string) bool { return strings.Contains(urn, "::"+standInPrefix) })
 	slices.Sort(r.DependsOn)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.resources = append(m.resources, r)
+	if _, taken := m.resources[r.URN]; taken {
+		return r, fmt.Errorf("%s %s is declared twice: give one of them another name", r.Type, r.Name)
+	}
+	m.resources[r.URN] = r
+	return r, nil
 }
 
 func readable(value resource.PropertyValue) (any, bool) {
