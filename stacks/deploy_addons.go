@@ -51,9 +51,11 @@ func (d *deployment) prepareGitOps(c *Cluster, releases map[string]pulumi.Resour
 		d.prepared[c.Key] = append(prepared, binding)
 		return err
 	case Flux:
-		return target.Flux(d.ctx, flux.Cluster{
+		objects, err := target.Flux(d.ctx, flux.Cluster{
 			Set: c.GitOps, Repo: d.Spec.GitOps.Repo, Revision: d.Spec.GitOps.Revision, Path: c.Flux.Path, Secret: c.Flux.Secret,
 		}, slices.Concat(prepared, []pulumi.Resource{releases[catalog.Flux.Name]}))
+		d.delivered[c.Key] = append(d.delivered[c.Key], objects...)
+		return err
 	default:
 		return nil
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -19,8 +18,6 @@ import (
 	"github.com/keelson-platform/keelson/internal/gitops"
 	"github.com/keelson-platform/keelson/internal/images"
 )
-
-const defaultAddonWait = 30 * time.Minute
 
 // pinImages asks the registries once for each loaded stack, so that an update deploys the digests that its preview showed.
 func (d *deployment) pinImages() error {
@@ -185,9 +182,9 @@ func (d *deployment) awaitAddons(c *Cluster, who string) error {
 	if err != nil {
 		return err
 	}
-	timeout, err := time.ParseDuration(cmp.Or(os.Getenv(envvar.AddonWait), defaultAddonWait.String()))
+	timeout, err := envvar.Wait()
 	if err != nil {
-		return fmt.Errorf("%s: %w", envvar.AddonWait, err)
+		return err
 	}
 	ctx, cancel := context.WithTimeout(d.ctx.Context(), timeout)
 	defer cancel()

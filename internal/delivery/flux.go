@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -11,7 +12,7 @@ import (
 )
 
 // Flux declares the objects by which Flux installs a cluster's add-ons. All of them come after the given resources.
-func (t Target) Flux(ctx *pulumi.Context, cluster flux.Cluster, after []pulumi.Resource) error {
+func (t Target) Flux(ctx *pulumi.Context, cluster flux.Cluster, after []pulumi.Resource) ([]pulumi.Resource, error) {
 	declared := map[string]pulumi.Resource{}
 	for _, o := range cluster.Objects(func(document any) any { return t.Late.Encode(document, tree.JSON) }) {
 		needs := slices.Clone(after)
@@ -20,8 +21,8 @@ func (t Target) Flux(ctx *pulumi.Context, cluster flux.Cluster, after []pulumi.R
 		}
 		var err error
 		if declared[addon.ObjectID(o.Body)], err = t.Apply(ctx, "flux", o.Body, pulumi.DependsOn(needs)); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return nil
+	return slices.Collect(maps.Values(declared)), nil
 }
