@@ -40,15 +40,18 @@ var applicationHealth string
 var crdHealth string
 
 type argoCD struct {
-	// Shards is the number of application controllers that share the clusters between them.
+	// Shards is the number of application controllers, 1 to 100. Clusters are dealt out to them in turn.
 	Shards int `yaml:"shards"`
-	// Ingress puts the server behind a load balancer.
+	// Ingress is an ALB with the zone's certificate, where TLS ends, and a redirect to HTTPS. It needs a delegated zone,
+	// aws-load-balancer-controller and external-dns.
 	Ingress *argoIngress `yaml:"ingress"`
-	// OIDC turns single sign-on on, and the admin account off.
+	// OIDC is single sign-on. It needs `ingress`, and **turns the admin account off**. The redirect URL is
+	// `https://HOST.ZONE/auth/callback`.
 	OIDC *argoOIDC `yaml:"oidc"`
-	// Repositories holds credentials, by a name of the team's choice.
+	// Repositories holds credentials, each under a name of your choice.
 	Repositories map[string]argoRepository `yaml:"repositories"`
-	// Namespaces, besides Argo CD's own, may hold Applications and ApplicationSets.
+	// Namespaces are where Applications and ApplicationSets may be, besides `argocd`. Any entry turns the SCM provider and pull
+	// request generators off, since they could send a Secret to any server.
 	Namespaces []string `yaml:"namespaces"`
 }
 

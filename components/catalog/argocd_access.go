@@ -17,20 +17,24 @@ var (
 )
 
 type argoIngress struct {
-	// Host is the label before the stack's zone.
+	// Host is the label before the stack's zone. Default: `argocd`.
 	Host string `yaml:"host"`
-	// PublicCIDRs makes the load balancer face the internet, for these addresses only.
+	// PublicCIDRs makes the ALB face the internet, for these addresses only. Default: none: internal.
 	PublicCIDRs []string `yaml:"publicCidrs"`
 }
 
 type argoOIDC struct {
-	Issuer   string `yaml:"issuer"`
+	// Issuer is the identity provider's URL, in plain text. Required.
+	Issuer string `yaml:"issuer"`
+	// ClientID is Argo CD's id there, in plain text. Required.
 	ClientID string `yaml:"clientId"`
-	// ClientSecret must be a Pulumi secret. Without one, sign-in uses PKCE.
-	ClientSecret string   `yaml:"clientSecret"`
-	Scopes       []string `yaml:"scopes"`
-	// Admins and Viewers are groups. Nobody else has any rights, apart from teams in their own projects.
-	Admins  []string `yaml:"admins"`
+	// ClientSecret must be a Pulumi secret. Default: none: PKCE.
+	ClientSecret string `yaml:"clientSecret"`
+	// Scopes are the scopes to request. Default: Argo CD's.
+	Scopes []string `yaml:"scopes"`
+	// Admins are names in the `groups` claim, which get `role:admin`. Required.
+	Admins []string `yaml:"admins"`
+	// Viewers are names in the `groups` claim, which get `role:readonly`. There is no default role.
 	Viewers []string `yaml:"viewers"`
 }
 

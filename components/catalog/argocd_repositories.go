@@ -16,16 +16,20 @@ var repoURLFormat = format{
 }
 
 type argoRepository struct {
-	// URL is the start of the repositories that the credentials are for.
+	// URL starts with `https://`, `oci://`, `ssh://git@` or `git@`. The credential goes to every URL that starts with this text,
+	// so end a host or group with a slash. Required.
 	URL string `yaml:"url"`
-	// Charts marks a Helm repository. An oci:// URL is always one.
+	// Charts marks a Helm repository. An `oci://` URL is always one.
 	Charts bool `yaml:"charts"`
-	// Username defaults to one that GitHub and GitLab accept with a token.
+	// Username goes with the password. Default: `git`, with `password`.
 	Username string `yaml:"username"`
-	// Exactly one of these gives the credential. SecretsManager names a secret, below external-secrets' prefix, whose
-	// JSON has the keys of an Argo CD repository Secret, such as password, sshPrivateKey or githubAppPrivateKey.
-	Password       string `yaml:"password"`
-	SSHKey         string `yaml:"sshKey"`
+	// Password must be a Pulumi secret. Give exactly one of this, `sshKey` and `secretsManager`.
+	Password string `yaml:"password"`
+	// SSHKey must be a Pulumi secret.
+	SSHKey string `yaml:"sshKey"`
+	// SecretsManager is a key below [external-secrets](catalogue.md#external-secrets)' prefix. Its JSON has the keys of an Argo
+	// CD repository Secret, such as `password`, `sshPrivateKey` or `githubAppPrivateKey`. The store must admit the namespace
+	// `argocd`.
 	SecretsManager string `yaml:"secretsManager"`
 }
 
