@@ -19,18 +19,24 @@ import (
 // Provision declares what Karpenter needs in AWS beside its own role, and returns what the release must wait for.
 // That also keeps all of it in place until Karpenter has ended its nodes and is gone.
 func (*karpenter) Provision(ctx *pulumi.Context, name string, c addon.Cluster, opts ...pulumi.ResourceOption) ([]pulumi.Resource, error) {
-	identity, err := provisionNodeIdentity(ctx, name+"-nodes", c, opts)
+	// The options wait for the cluster. Only the access entry has to.
+	given, err := pulumi.NewResourceOptions(opts...)
+	if err != nil {
+		return nil, err
+	}
+	atOnce := []pulumi.ResourceOption{pulumi.Parent(given.Parent), pulumi.Providers(given.Providers...)}
+	identity, err := provisionNodeIdentity(ctx, name+"-nodes", c, atOnce, opts)
 	if err != nil {
 		return nil, fmt.Errorf("declaring the role of Karpenter's nodes: %w", err)
 	}
-	interruptions, err := provisionInterruptions(ctx, name+"-interruptions", c, opts)
+	interruptions, err := provisionInterruptions(ctx, name+"-interruptions", c, atOnce)
 	if err != nil {
 		return nil, fmt.Errorf("declaring Karpenter's interruption queue: %w", err)
 	}
 	return slices.Concat(identity, interruptions), nil
 }
 
-func provisionNodeIdentity(ctx *pulumi.Context, name string, c addon.Cluster, opts []pulumi.ResourceOption) ([]pulumi.Resource, error) {
+func provisionNodeIdentity(ctx *pulumi.Context, name string, c addon.Cluster, opts, afterCluster []pulumi.ResourceOption) ([]pulumi.Resource, error) {
 	ec2 := "ec2.amazonaws.com"
 	if c.Partition() == "aws-cn" {
 		ec2 += ".cn"
@@ -54,7 +60,7 @@ func provisionNodeIdentity(ctx *pulumi.Context, name string, c addon.Cluster, op
 		ClusterName:  pulumi.String(c.Name),
 		PrincipalArn: role.Arn,
 		Type:         pulumi.String("EC2_LINUX"),
-	}, opts...)
+	}, afterCluster...)
 	if err != nil {
 		return nil, err
 	}

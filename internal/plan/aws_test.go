@@ -23,7 +23,8 @@ type awsKeys map[string]string
 
 // awsPlan finds resources by the last part of their type, such as "Subnet".
 type awsPlan struct {
-	t *testing.T
+	t     *testing.T
+	stack *stacks.Stack
 	*plan.Plan
 }
 
@@ -61,7 +62,7 @@ func awsPlanOf(t *testing.T, name string, changed awsKeys) awsPlan {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return awsPlan{t, planned}
+	return awsPlan{t, stack, planned}
 }
 
 // awsEverything turns on every part of the AWS layer.
