@@ -73,9 +73,14 @@ func (h helm) render(ctx context.Context, r rendering) (things, error) {
 	if r.apis != "" {
 		args = append(args, "--api-versions="+r.apis)
 	}
+	home, err := os.MkdirTemp("", "keelson-helm-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(home) }()
 	var problems strings.Builder
 	cmd := exec.CommandContext(ctx, h.path, append(args, "--", r.addon, chart)...)
-	cmd.Env = []string{"HOME=" + filepath.Join(os.DevNull, "none"), "HELM_PLUGINS=" + os.DevNull, "KUBECONFIG=" + os.DevNull}
+	cmd.Env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "KUBECONFIG=" + os.DevNull}
 	cmd.Stdin, cmd.Stderr = strings.NewReader(r.values), &problems
 	out, err := cmd.Output()
 	if err != nil {
