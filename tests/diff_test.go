@@ -120,6 +120,10 @@ func TestDiffShowsClustersApplicationsAndResourcesThatComeAndGo(t *testing.T) {
 	p.commitAll()
 	p.set("dev", app("v3"))
 	wantDifferences(t, p.differences(), "a,b,hub: change application web source.targetRevision=v3")
+	p.set("dev", `addons: {aws-load-balancer-controller: {}, external-dns: {}}`)
+	if got := p.differences(diff.Resource); !slices.Contains(got, "a,b,hub: add external-dns/external-dns (aws:iam/role:Role)") {
+		t.Errorf("roles that are named after their clusters are not grouped: %q", got)
+	}
 }
 
 func TestDiffShowsThatASecretChangedAndNotItsText(t *testing.T) {

@@ -3,6 +3,7 @@ package diff
 import (
 	"cmp"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -66,16 +67,20 @@ func merge(all []shared, form func(shared) Change) (merged []shared) {
 	return merged
 }
 
+// hashedName matches a name that has been made from a cluster's, such as an IAM role's.
+var hashedName = regexp.MustCompile(`(\(cluster name\)[\w-]*-)[0-9a-f]{8}\b`)
+
 // anonymous puts placeholders for a cluster's name in EKS, and for its key where the plan's placeholders have that.
 func (c Change) anonymous(key, eksName string) Change {
 	pairs := []string{" of " + key + "/", " of (cluster)/", " of " + key + ")", " of (cluster))"}
 	if eksName != "" {
 		pairs = append(pairs, eksName, "(cluster name)")
 	}
-	r := strings.NewReplacer(pairs...)
+	names := strings.NewReplacer(pairs...)
+	replace := func(text string) string { return hashedName.ReplaceAllString(names.Replace(text), "$1(hash)") }
 	c.Fields = slices.Clone(c.Fields)
 	for i, f := range c.Fields {
-		c.Fields[i] = delta.Field{Op: f.Op, Path: r.Replace(f.Path), Before: tree.MapStrings(f.Before, r.Replace), After: tree.MapStrings(f.After, r.Replace)}
+		c.Fields[i] = delta.Field{Op: f.Op, Path: replace(f.Path), Before: tree.MapStrings(f.Before, replace), After: tree.MapStrings(f.After, replace)}
 	}
 	return c
 }

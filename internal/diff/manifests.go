@@ -21,19 +21,18 @@ const (
 	unsettled = "(differs each time)"
 )
 
-// pair is what a chart is rendered with on both sides. The zero rendering is an add-on that is not there.
+// pair is what a chart is rendered with on both sides. The zero rendering is an add-on that the base lacks.
 type pair [2]rendering
 
 // addManifests gives both sides the objects of each chart whose input differs. It returns what it could not render.
 func addManifests(ctx context.Context, base, head Side, charts string) ([]string, error) {
 	sides, users := [2]Side{base, head}, map[pair][]string{}
-	for key, has := range head.clusters { // a cluster that goes takes everything along
-		addons := map[string]bool{}
-		for _, subject := range slices.AppendSeq(slices.Collect(maps.Keys(has)), maps.Keys(base.clusters[key])) {
-			addons[subject.Addon] = true
-		}
-		for name := range addons {
-			if p := (pair{base.rendering(key, name), head.rendering(key, name)}); p[0] != p[1] {
+	for key, has := range head.clusters {
+		for subject := range has { // an add-on that goes takes its objects along
+			if subject.Kind != Addon {
+				continue
+			}
+			if p := (pair{base.rendering(key, subject.Addon), head.rendering(key, subject.Addon)}); p[0] != p[1] {
 				users[p] = append(users[p], key)
 			}
 		}
@@ -59,7 +58,7 @@ func addManifests(ctx context.Context, base, head Side, charts string) ([]string
 			if skipped[err.Error()] == nil {
 				skipped[err.Error()] = map[string]bool{}
 			}
-			skipped[err.Error()][max(p[0].addon, p[1].addon)] = true
+			skipped[err.Error()][p[1].addon] = true
 			continue
 		}
 		for _, key := range users[p] {
@@ -107,7 +106,7 @@ func (h helm) renderPair(ctx context.Context, p pair) (first [2]things, err erro
 				return first, err
 			}
 		}
-		if first[0] == nil || first[1] == nil { // only the names are shown
+		if first[0] == nil { // of a new add-on, only the names are shown
 			return first, nil
 		}
 	}
