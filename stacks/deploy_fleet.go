@@ -67,9 +67,12 @@ func (d *deployment) register(c *Cluster, fleet gitops.Fleet, projects []pulumi.
 		Hub: d.hub, Cluster: target.Cluster, Stack: d.Name, Key: c.Key, Labels: d.labelsOf(c), Annotations: annotations,
 		After: slices.Concat(projects, d.prepared[c.Key]), Hooks: beforeUpdate(hooks.check, hooks.arm),
 	}, d.providers)
-	d.delivered[c.Key] = append(d.delivered[c.Key], registration)
-	if err != nil || c.Delivery != ArgoCD {
+	if err != nil {
 		return err
+	}
+	d.delivered[c.Key] = append(d.delivered[c.Key], registration.Secret)
+	if c.Delivery != ArgoCD {
+		return nil
 	}
 	// This record is written only once removed add-ons are gone. So a failed removal keeps their IAM roles, which their
 	// controllers may need until then, and the next update waits again.

@@ -44,9 +44,6 @@ func (d *deployment) declareTeardown() error {
 			}, &marker, pulumi.DependsOn(after), pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeDelete: []*pulumi.ResourceHook{hook}})); err != nil {
 				return err
 			}
-			if err := d.ctx.RegisterResourceOutputs(&marker, pulumi.Map{}); err != nil {
-				return err
-			}
 			markers = append(markers, &marker)
 		}
 	}

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/keelson-platform/keelson/internal/cli"
-	"github.com/keelson-platform/keelson/stacks"
 )
 
 // asCommand makes the test binary the keelson command, which saves linking a second one.
@@ -22,7 +21,7 @@ const asCommand = "KEELSON_TEST_AS_COMMAND"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" || os.Getenv("KEELSON_SANDBOX_SERVE") != "" {
-		os.Exit(cli.Main(stacks.New()))
+		os.Exit(cli.Main(program()))
 	}
 	os.Exit(m.Run())
 }

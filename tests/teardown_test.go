@@ -122,7 +122,7 @@ func TestDrillTeardown(t *testing.T) {
 		up := p.startUp("dev", "--allow-delete", "cluster/shop")
 		shop.letGoLate()
 		up.exits(0, "shop: these go, with their load balancers: Ingress default/store, Service default/store", "these volumes stay: vol-0store (default/data)")
-		left := inZone(`aws route53 list-resource-record-sets --hosted-zone-id "$zone"; ` + changeRecords("DELETE", byHand)).exits(0, "_owner-cname.hub.", "mail.")
+		left := inZone(`aws route53 list-resource-record-sets --hosted-zone-id "$zone"; `+changeRecords("DELETE", byHand)).exits(0, "_owner-cname.hub.", "mail.")
 		if strings.Contains(left, "shop.dev.example.com") || hub.text(storeIngress, "metadata", "deletionTimestamp") != "" {
 			t.Errorf("only shop's things must go; the zone holds %s", left)
 		}

@@ -56,7 +56,7 @@ func (s scope) onOwn(writes ...string) awspolicy.Statement {
 // previewPolicy writes nothing. A preview takes no lock and saves neither checkpoint nor history.
 func (s scope) previewPolicy() awspolicy.Document {
 	policy := append(s.reads(), s.onOwn(),
-		awspolicy.Statement{Sid: "ReadState", Actions: actions("s3", "GetObject"), Resources: s.state.objects(s.Stack)},
+		awspolicy.Statement{Sid: "ReadState", Actions: actions("s3", "GetObject GetObjectVersion"), Resources: s.state.objects(s.Stack)},
 		awspolicy.Statement{Sid: "ReadSecrets", Actions: actions("kms", "Decrypt"), Resources: []string{s.keyARN}},
 	)
 	if s.Hub != nil {
