@@ -17,7 +17,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/bootstrap"
 	"github.com/keelson-platform/keelson/internal/engine"
 	"github.com/keelson-platform/keelson/internal/envvar"
-	"github.com/keelson-platform/keelson/internal/stackfile"
+	"github.com/keelson-platform/keelson/internal/statestore"
 	"github.com/keelson-platform/keelson/stacks"
 )
 
@@ -25,6 +25,10 @@ import (
 type session struct {
 	*stacks.Stack
 	pulumi *engine.Stack
+	// guard is nil for a state in Pulumi's old layout, without projects.
+	guard *statestore.Guard
+	// fit refuses plugins and a secrets provider that are not the stack's.
+	fit func() error
 }
 
 func (a *app) withSandbox(cmd *cobra.Command) *cobra.Command {
@@ -75,13 +79,12 @@ func setEnv(set map[string]string, unset ...string) error {
 // connect points this process at the stack's backend, and opens the stack there. Only a command that runs the program
 // starts the sandbox.
 func (a *app) connect(ctx context.Context, stack *stacks.Stack, runsProgram bool) (*session, error) {
-	var err error
-	workDir := a.dir
-	if a.sandbox {
-		workDir, err = a.connectToSandbox(ctx, stack, runsProgram)
-	} else {
-		err = a.connectToAWS(ctx, stack)
+	if !a.sandbox {
+		if err := a.readyForAWS(stack); err != nil {
+			return nil, err
+		}
 	}
+	b, err := a.reachBackend(ctx, stack, runsProgram)
 	if err != nil {
 		return nil, err
 	}
@@ -89,44 +92,42 @@ func (a *app) connect(ctx context.Context, stack *stacks.Stack, runsProgram bool
 	if stack, err = a.program.Load(a.dir, stack.Name); err != nil {
 		return nil, err
 	}
-	opened, err := engine.Open(ctx, workDir, stack.Name, stack.Run)
-	if errors.Is(err, engine.ErrNoStack) {
-		return nil, fmt.Errorf("%s has no stack %s: run `keelson bootstrap %s`", stack.Spec.Backend, stack.Name, stack.Name)
-	}
-	return &session{stack, opened}, err
+	return a.open(ctx, stack, b, runsProgram)
 }
 
-func (a *app) connectToAWS(ctx context.Context, stack *stacks.Stack) error {
-	secrets, err := engine.ReadSecrets(a.stackFile(stack))
-	if err != nil {
+// deployTools are those on which pulumi-eks insists.
+var deployTools = []string{"aws", "kubectl"}
+
+func (a *app) readyForAWS(stack *stacks.Stack) error {
+	if _, err := secretsProvider(a.dir, stack); err != nil {
 		return err
 	}
-	if secrets.Provider == "" && os.Getenv("PULUMI_CONFIG_PASSPHRASE")+os.Getenv("PULUMI_CONFIG_PASSPHRASE_FILE") == "" {
-		return fmt.Errorf("%s names no secrets provider: run `keelson bootstrap %s` and commit the file, or rehearse with --sandbox",
-			stackfile.Name(stack.Name), stack.Name)
-	}
-	for _, program := range []string{"aws", "kubectl"} { // pulumi-eks insists on both
+	for _, program := range deployTools {
 		if _, err := exec.LookPath(program); err != nil {
 			return fmt.Errorf("%s is not on PATH: install it, since deploying needs both the AWS CLI and kubectl", program)
 		}
 	}
-	_, err = a.signIn(ctx, stack)
-	return err
+	return nil
 }
 
 // signIn refuses credentials for another account than the stack's.
 func (a *app) signIn(ctx context.Context, stack *stacks.Stack) (aws.Config, error) {
+	cfg, _, err := a.identify(ctx, stack)
+	return cfg, err
+}
+
+// identify is signIn, and returns the caller's ARN too.
+func (a *app) identify(ctx context.Context, stack *stacks.Stack) (cfg aws.Config, caller string, err error) {
 	if a.principal != "" && !a.sandbox {
-		return aws.Config{}, errors.New("--as needs --sandbox: on AWS, the credentials say who you are")
+		return cfg, "", errors.New("--as needs --sandbox: on AWS, the credentials say who you are")
 	}
 	if err := setEnv(stackVariables(stack)); err != nil {
-		return aws.Config{}, err
+		return cfg, "", err
 	}
-	cfg, err := config.LoadDefaultConfig(ctx)
-	if err == nil {
-		_, err = bootstrap.CheckAccount(ctx, cfg, stack.Spec.Account)
+	if cfg, err = config.LoadDefaultConfig(ctx); err == nil {
+		caller, err = bootstrap.CheckAccount(ctx, cfg, stack.Spec.Account)
 	}
-	return cfg, err
+	return cfg, caller, err
 }
 
 // confirm asks before a change on AWS.

@@ -8,11 +8,13 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/blang/semver"
+
+	"github.com/keelson-platform/keelson/internal/statestore"
 )
 
 // oldestCLI is the oldest Pulumi that Keelson is tested with. Resource hooks need 3.182.
@@ -23,6 +25,18 @@ var oldestCLI = semver.MustParse("3.218.0")
 type command struct {
 	path    string
 	version semver.Version
+	// guard, if set, watches over the operations on backend.
+	guard   *statestore.Guard
+	backend string
+}
+
+// Version returns that of the Pulumi CLI on PATH, unless it is too old.
+func Version(ctx context.Context) (string, error) {
+	c, err := findCommand(ctx)
+	if err != nil {
+		return "", err
+	}
+	return c.version.String(), nil
 }
 
 func findCommand(ctx context.Context) (*command, error) {
@@ -43,15 +57,35 @@ func findCommand(ctx context.Context) (*command, error) {
 
 func (c *command) Version() semver.Version { return c.version }
 
+// call is one run of the CLI.
+type call struct {
+	dir              string
+	stdin            io.Reader
+	stdouts, stderrs []io.Writer
+	env, args        []string
+	// started, if set, marks an operation that changes resources. It is told the process id.
+	started func(pid int)
+}
+
 func (c *command) Run(ctx context.Context, dir string, stdin io.Reader, stdouts, stderrs []io.Writer, env []string, args ...string) (string, string, int, error) {
+	k := call{dir: dir, stdin: stdin, stdouts: stdouts, stderrs: stderrs, env: env, args: args}
+	if c.guards(k) {
+		return c.runGuarded(ctx, k)
+	}
+	return c.run(ctx, k)
+}
+
+func (c *command) run(ctx context.Context, k call) (string, string, int, error) {
 	var stdout, stderr strings.Builder
-	cmd := exec.Command(c.path, append([]string{"--non-interactive"}, args...)...) //nolint:noctx // it must outlive an interrupt
-	cmd.Dir, cmd.Stdin = dir, stdin
-	cmd.Env = append(append(os.Environ(), "PULUMI_AUTOMATION_API=true", "PULUMI_SKIP_UPDATE_CHECK=true"), env...)
-	cmd.Stdout, cmd.Stderr = io.MultiWriter(append(stdouts, &stdout)...), io.MultiWriter(append(stderrs, &stderr)...)
+	cmd := exec.Command(c.path, append([]string{"--non-interactive"}, k.args...)...) //nolint:noctx // it must outlive an interrupt
+	cmd.Dir, cmd.Stdin = k.dir, k.stdin
+	shim, forget := rememberAWSVersion()
+	defer forget()
+	cmd.Env = slices.Concat(os.Environ(), []string{"PULUMI_AUTOMATION_API=true", "PULUMI_SKIP_UPDATE_CHECK=true"}, shim, k.env)
+	cmd.Stdout, cmd.Stderr = io.MultiWriter(append(k.stdouts, &stdout)...), io.MultiWriter(append(k.stderrs, &stderr)...)
 	// In the terminal's group it would see each Ctrl-C twice, and the second one means to stop at once.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.WaitDelay = 5 * time.Second // a plugin that is left over holds the pipes open
+	cmd.WaitDelay = pipePatience
 
 	interrupts := make(chan os.Signal, 2)
 	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -59,11 +93,15 @@ func (c *command) Run(ctx context.Context, dir string, stdin io.Reader, stdouts,
 	if err := ctx.Err(); err != nil {
 		return "", "", -1, err
 	}
-	if err := cmd.Start(); err != nil {
+	wait, err := start(cmd, k.started != nil)
+	if err != nil {
 		return "", "", -1, err
 	}
+	if k.started != nil {
+		k.started(cmd.Process.Pid)
+	}
 	ended := make(chan error)
-	go func() { ended <- cmd.Wait() }()
+	go func() { ended <- wait() }()
 	for {
 		select {
 		case <-interrupts:

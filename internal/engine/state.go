@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"encoding/json"
+	"io"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
@@ -59,4 +60,13 @@ func (s *Stack) State(ctx context.Context) (state State, err error) {
 		}
 	}
 	return state, err
+}
+
+// Reread refreshes one resource.
+func (s *Stack) Reread(ctx context.Context, progress io.Writer, urn string) error {
+	args := []string{"refresh", "--stack", s.name, "--target", urn, "--skip-pending-creates", "--suppress-progress", "--suppress-outputs", "--yes", "--skip-preview"}
+	if _, problems, _, err := s.cli.Run(ctx, s.dir, nil, []io.Writer{progress}, nil, nil, args...); err != nil {
+		return failure("refresh", problems)
+	}
+	return nil
 }
