@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/keelson-platform/keelson/internal/suggest"
 )
 
 // Cursor points at a key of a stack file, whether or not the file has it.
@@ -40,8 +38,18 @@ func (c Cursor) Index(i int) Cursor { return c.At(strconv.Itoa(i)) }
 // Exists reports whether the file has the key, even without a value.
 func (c Cursor) Exists() bool { return c.node != nil }
 
-// IsSet reports whether the file gives the key a value.
-func (c Cursor) IsSet() bool { return c.node != nil && c.node.kind != nullNode }
+// IsSet reports whether the file gives the key a value. Empty text is none: `pulumi config set` writes it for every
+// key that had no value.
+func (c Cursor) IsSet() bool { return c.node != nil && c.node.kind != nullNode && !c.isEmptyText() }
+
+func (c Cursor) isEmptyText() bool {
+	return c.node != nil && c.node.kind == scalarNode && c.node.text == ""
+}
+
+// IsFilled is IsSet, except for an empty map or list, such as `pulumi config rm` leaves behind.
+func (c Cursor) IsFilled() bool {
+	return c.IsSet() && (c.node.kind != mapNode && c.node.kind != listNode || len(c.node.keys)+len(c.node.items) > 0)
+}
 
 // Keys returns the keys of the map here, in the file's order.
 func (c Cursor) Keys() []string {
@@ -62,7 +70,7 @@ func displayKey(path []string) string {
 		switch {
 		case err == nil:
 			b.WriteString("[" + key + "]")
-		case key == "" || strings.ContainsAny(key, ".[]\"\n "):
+		case key == "" || strings.ContainsAny(key, ".[]\" ") || invisible(key) != "":
 			b.WriteString("[" + strconv.Quote(key) + "]")
 		case i > 0:
 			b.WriteString("." + key)
@@ -92,31 +100,6 @@ func (c Cursor) Reject(fix, format string, args ...any) {
 // Warn reports a warning here.
 func (c Cursor) Warn(fix, format string, args ...any) {
 	c.file.add(Problem{Line: c.line, Key: c.Key(), Message: fmt.Sprintf(format, args...), Fix: fix, Warning: true})
-}
-
-// Choose returns the fix for a word that is not among the known ones.
-func Choose(word string, known []string) string {
-	if closest, ok := suggest.Closest(word, known); ok {
-		return fmt.Sprintf("did you mean %s?", closest)
-	}
-	if len(known) == 0 {
-		return "remove it"
-	}
-	return "use one of: " + strings.Join(slices.Sorted(slices.Values(known)), ", ")
-}
-
-// checkForeignKey refuses keys of other namespaces that are misspelt keys of ours, or that would silently do nothing.
-func (f *File) checkForeignKey(key string, line int) {
-	namespace, name, _ := strings.Cut(key, ":")
-	if _, near := suggest.Closest(namespace+":", []string{Namespace}); near {
-		f.add(Problem{Line: line, Key: key, Message: "unknown key", Fix: "did you mean " + Namespace + name + "?"})
-	}
-	if namespace == "aws" || namespace == "kubernetes" {
-		f.add(Problem{
-			Line: line, Key: key, Message: "has no effect, since Keelson configures its providers itself",
-			Fix: "remove it; the region is keelson:region, and credentials come from the environment", Warning: true,
-		})
-	}
 }
 
 // Secrets returns the path of every encrypted value, by the key that its late mark carries.

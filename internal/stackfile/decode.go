@@ -2,13 +2,10 @@ package stackfile
 
 import (
 	"maps"
-	"math"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/keelson-platform/keelson/internal/late"
 	"github.com/keelson-platform/keelson/internal/tree"
 )
 
@@ -35,7 +32,7 @@ func (d Decoder) Decode(c Cursor, targets ...any) {
 }
 
 func (d Decoder) decode(c Cursor, v reflect.Value) {
-	if !c.IsSet() {
+	if !c.IsSet() && (!c.isEmptyText() || !holdsText(v.Type())) {
 		return
 	}
 	if open, ok := v.Addr().Interface().(*map[string]any); ok {
@@ -67,6 +64,10 @@ func (d Decoder) decode(c Cursor, v reflect.Value) {
 	}
 }
 
+func holdsText(t reflect.Type) bool {
+	return t.Kind() == reflect.String || t.Kind() == reflect.Interface || t.Kind() == reflect.Pointer && holdsText(t.Elem())
+}
+
 func (d Decoder) decodeStructs(c Cursor, structs ...reflect.Value) {
 	if !c.is(mapNode) {
 		return
@@ -76,13 +77,9 @@ func (d Decoder) decodeStructs(c Cursor, structs ...reflect.Value) {
 		collectFields(s, fields)
 	}
 	for _, key := range c.Keys() {
-		field, known := fields[key]
-		first, rest, _ := strings.Cut(key, ".")
-		switch {
-		case !known && fields[first].IsValid():
-			c.At(key).Reject("nest "+rest+" under "+first+"; pulumi config set does so with --path", "unknown key")
+		switch field, known := fields[key]; {
 		case !known:
-			c.At(key).Reject(Choose(key, slices.Collect(maps.Keys(fields))), "unknown key")
+			c.rejectUnknown(key, slices.Collect(maps.Keys(fields)))
 		case field.CanSet():
 			d.decode(c.At(key), field)
 		}
@@ -134,64 +131,17 @@ func (d Decoder) decodeList(c Cursor, v reflect.Value) {
 	}
 	list := reflect.MakeSlice(v.Type(), len(c.node.items), len(c.node.items))
 	for i := range c.node.items {
-		if !c.Index(i).IsSet() {
-			c.Index(i).Reject("fill it in or remove it", "this item is empty")
+		if item := c.Index(i); !item.IsSet() && (!item.isEmptyText() || !holdsText(v.Type().Elem())) {
+			item.Reject("fill it in or remove it", "this item is empty")
 		}
 		d.decode(c.Index(i), list.Index(i))
 	}
 	v.Set(list)
 }
 
-func (d Decoder) decodeScalar(c Cursor, v reflect.Value) {
-	if c.node.kind == secretNode && d.Secrets && v.Kind() == reflect.String {
-		v.SetString(late.Secret(c.Key()))
-		return
-	}
-	if !c.is(scalarNode) {
-		return
-	}
-	// `pulumi config set` quotes numbers and booleans, and with --path unquotes them, so both forms are read.
-	text := c.node.text
-	switch {
-	case v.Kind() == reflect.String:
-		if c.node.tag == floatTag || c.node.tag == intTag && !plainInteger(text) {
-			c.Reject("quote it: "+strconv.Quote(text), "YAML reads %s as a number, which can lose digits", text)
-			return
-		}
-		v.SetString(text)
-	case v.Kind() == reflect.Bool && (strings.EqualFold(text, "true") || strings.EqualFold(text, "false")):
-		v.SetBool(strings.EqualFold(text, "true"))
-	case v.Kind() == reflect.Bool:
-		c.Reject("write true or false", "%q is no boolean", text)
-	default:
-		setNumber(c, v)
-	}
-}
-
-func setNumber(c Cursor, v reflect.Value) {
-	text := c.node.text
-	whole, _ := strconv.ParseInt(text, 10, 64) // used only when plainInteger says that it parses
-	fraction, err := strconv.ParseFloat(text, 64)
-	switch {
-	case v.CanInt() && plainInteger(text) && !v.OverflowInt(whole):
-		v.SetInt(whole)
-	case v.CanUint() && plainInteger(text) && whole >= 0 && !v.OverflowUint(uint64(whole)):
-		v.SetUint(uint64(whole))
-	case v.CanFloat() && err == nil && !math.IsNaN(fraction) && !math.IsInf(fraction, 0):
-		v.SetFloat(fraction)
-	default:
-		c.Reject("write a number in plain digits, without a unit or leading zeros", "%q is not a number that fits here", text)
-	}
-}
-
-// plainInteger reports whether text survives being read as a number and written again.
-func plainInteger(text string) bool {
-	n, err := strconv.ParseInt(text, 10, 64)
-	return err == nil && strconv.FormatInt(n, 10) == text
-}
-
 // is reports whether the node is of the wanted kind, and refuses it if not.
 func (c Cursor) is(want nodeKind) bool {
+	c.unpack(want)
 	switch {
 	case c.node.kind == want:
 		return true

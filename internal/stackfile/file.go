@@ -4,14 +4,9 @@
 package stackfile
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -21,9 +16,6 @@ import (
 
 // Namespace is the prefix of Keelson's keys in a stack file.
 const Namespace = "keelson:"
-
-// MaxSize is the size in bytes of the largest file that is read.
-const MaxSize = 2 << 20
 
 // PulumiKeys are the keys that Pulumi has beside config.
 var PulumiKeys = []string{"secretsprovider", "encryptedkey", "encryptionsalt", "environment"}
@@ -59,53 +51,53 @@ func Parse(name string, content []byte) *File {
 	}
 	f.Readable = true
 	for _, key := range root.keys {
-		value := root.fields[key]
-		switch key {
-		case "config":
-			f.readConfig(value)
-		case "secretsprovider", "encryptedkey", "encryptionsalt", "environment":
-		default:
-			if !strings.HasPrefix(key, "x-") { // a place for anchors
-				f.add(Problem{Line: value.line, Key: key, Message: "unknown key", Fix: "Keelson's keys belong below config:, indented"})
-			}
+		if key == "config" {
+			f.readConfig(root.fields[key])
+		} else {
+			f.checkTopKey(key, root.fields[key])
 		}
 	}
 	return f
 }
-
-var yamlErrorLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 
 func (f *File) parse(content []byte) *node {
 	if len(content) > MaxSize {
 		f.add(Problem{Message: fmt.Sprintf("the file is larger than %d MiB", MaxSize>>20), Fix: "split the stack in two"})
 		return nil
 	}
-	var document, second yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(content))
-	err := decoder.Decode(&document)
-	if err == nil {
-		err = decoder.Decode(&second)
-	}
+	document, later, err := parseYAML(content)
 	switch {
-	case err != nil && !errors.Is(err, io.EOF):
-		p := Problem{Message: "not valid YAML: " + yamlErrorLine.ReplaceAllString(err.Error(), ""), Fix: "check the indentation, quotes and brackets here and just above"}
-		if match := yamlErrorLine.FindStringSubmatch(err.Error()); match != nil {
-			p.Line, _ = strconv.Atoi(match[1]) // no line is line 0
-		}
-		f.add(p)
+	case err != nil:
+		f.add(syntaxProblem(content, err))
 		return nil
-	case len(second.Content) > 0 && second.Content[0].ShortTag() != nullTag:
-		f.add(Problem{Line: second.Line, Message: "a second YAML document starts here, which Pulumi ignores", Fix: "remove the --- and merge the two"})
+	case later != nil:
+		f.add(Problem{Line: later.Line, Message: "a second YAML document starts here, which Pulumi ignores", Fix: "remove the --- and merge the two"})
 		return nil
-	case len(document.Content) == 0 || document.Content[0].ShortTag() == nullTag:
+	case document == nil || document.ShortTag() == nullTag:
 		return newMap(1)
 	}
 	b := builder{file: f, usage: &f.used}
-	root := b.build(document.Content[0], nil)
+	root := b.build(document, nil)
 	if b.stopped {
 		return nil
 	}
+	if b.unusual && !f.Failed() {
+		f.checkAsPulumi(document)
+	}
 	return root
+}
+
+// checkAsPulumi refuses what Pulumi's parser, which is the same as ours, would refuse when it decodes the file.
+func (f *File) checkAsPulumi(document *yaml.Node) {
+	var value any
+	if err := document.Decode(&value); err != nil {
+		line, message := yamlError(err)
+		fix := "remove the !! tag, or merge several maps with one <<: [*first, *second]"
+		if strings.Contains(message, "aliasing") {
+			fix = fewerAliases
+		}
+		f.add(Problem{Line: line, Message: fmt.Sprintf("Pulumi cannot read the file: %.200s", message), Fix: fix})
+	}
 }
 
 // readConfig picks Keelson's keys. As in Pulumi, a key without a namespace belongs to the project.
@@ -127,19 +119,10 @@ func (f *File) readConfig(config *node) {
 			f.add(Problem{Line: value.line, Key: written, Message: fmt.Sprintf("is set on line %d already", first.line), Fix: "keep one of them"})
 			continue
 		}
-		f.config.set(key, f.unpackJSON(written, value))
+		f.config.set(key, value)
+		f.At(key).Unpack()
 	}
 	f.Readable = !f.used.stopped
-}
-
-// unpackJSON reads what `pulumi config set KEY '{...}'` writes: a whole section as one string.
-func (f *File) unpackJSON(key string, value *node) *node {
-	var document yaml.Node
-	if value.tag != stringTag || !strings.HasPrefix(value.text, "{") || yaml.Unmarshal([]byte(value.text), &document) != nil {
-		return value
-	}
-	b := builder{file: f, usage: &f.used, line: value.line}
-	return b.build(document.Content[0], []string{"config", key})
 }
 
 // Report adds a problem in another file, which this one names.

@@ -2,17 +2,11 @@ package stackfile
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-)
-
-// Limits on a file once its aliases are expanded.
-const (
-	maxDepth = 64
-	maxNodes = 500_000
-	maxText  = 8 * MaxSize
 )
 
 const (
@@ -22,6 +16,7 @@ const (
 	boolTag   = "!!bool"
 	nullTag   = "!!null"
 	mergeTag  = "!!merge"
+	dateTag   = "!!timestamp"
 )
 
 type nodeKind int
@@ -68,13 +63,9 @@ type builder struct {
 	file *File
 	// line, when set, replaces the parser's lines.
 	line int
+	// unusual is set by aliases, merges and tags, on which Pulumi's parser has rules of its own.
+	unusual bool
 	*usage
-}
-
-// usage is how much of the limits has been used.
-type usage struct {
-	nodes, text, depth int
-	stopped            bool
 }
 
 func (b *builder) lineOf(y *yaml.Node) int {
@@ -84,21 +75,24 @@ func (b *builder) lineOf(y *yaml.Node) int {
 	return y.Line
 }
 
+// refuse takes a path from the file's root.
 func (b *builder) refuse(y *yaml.Node, path []string, fix, format string, args ...any) {
+	key := strings.Join(path, ".")
 	if len(path) > 1 && path[0] == "config" {
-		path = path[1:]
+		if first, ours := strings.CutPrefix(path[1], Namespace); ours || !strings.Contains(first, ":") {
+			key = displayKey(slices.Concat([]string{first}, path[2:]))
+		} else {
+			key = strings.Join(path[1:], ".")
+		}
 	}
-	b.file.add(Problem{Line: b.lineOf(y), Key: strings.Join(path, "."), Message: fmt.Sprintf(format, args...), Fix: fix})
+	b.file.add(Problem{Line: b.lineOf(y), Key: key, Message: fmt.Sprintf(format, args...), Fix: fix})
 }
 
 func (b *builder) build(y *yaml.Node, path []string) *node {
-	b.nodes, b.text, b.depth = b.nodes+1, b.text+len(y.Value), b.depth+1
+	b.depth++
 	defer func() { b.depth-- }()
-	if !b.stopped && (b.depth > maxDepth || b.nodes > maxNodes || b.text > maxText) {
-		b.stopped = true
-		b.refuse(y, nil, "use fewer aliases, and none inside its own anchor",
-			"with its aliases expanded, the file is deeper than %d levels, or holds more than %d values or %d MiB", maxDepth, maxNodes, maxText>>20)
-	}
+	b.count(y, path)
+	b.unusual = b.unusual || y.Kind == yaml.AliasNode || y.Style&yaml.TaggedStyle != 0
 	n := &node{line: b.lineOf(y)}
 	switch {
 	case b.stopped:
@@ -126,11 +120,10 @@ func (b *builder) buildMap(y *yaml.Node, path []string) *node {
 	var merged []*node
 	for i := 0; i+1 < len(y.Content) && !b.stopped; i += 2 {
 		key := y.Content[i]
-		if key.Kind != yaml.ScalarNode || strings.Contains(key.Value, "\x00") {
-			b.refuse(key, path, "put text that starts with {{ or [ in quotes", "a key must be plain text")
+		if !b.acceptKey(y, key, y.Content[i+1], path) {
 			continue
 		}
-		b.text += len(key.Value)
+		b.text, b.unusual = b.text+len(key.Value), b.unusual || key.ShortTag() == mergeTag
 		value := b.build(y.Content[i+1], append(path, key.Value))
 		value.line = b.lineOf(key)
 		switch first := n.fields[key.Value]; {

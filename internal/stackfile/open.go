@@ -43,6 +43,7 @@ var oldBoolean = regexp.MustCompile(`^([yYnN]|[yY]es|YES|[nN]o|NO|[oO]n|ON|[oO]f
 
 func openScalar(c Cursor) any {
 	text := c.node.text
+	c.warnOfDate()
 	switch c.node.tag {
 	case stringTag:
 		if !c.node.quoted && oldBoolean.MatchString(text) {
@@ -57,7 +58,7 @@ func openScalar(c Cursor) any {
 		case err != nil || !(math.Abs(number) < maxExactInteger):
 		case plainInteger(text):
 			return int64(number)
-		case strconv.FormatFloat(number, 'f', -1, 64) == text:
+		case plainFraction(text):
 			return number
 		}
 		c.Reject("quote it if it is text, as in "+strconv.Quote(text)+", or write the number in its shortest decimal form",
