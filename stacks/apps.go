@@ -172,7 +172,7 @@ func (l *loader) place(a *apps.App, c *Cluster) apps.Placement {
 		appPathFormat.check(at("path"), p.Path)
 	}
 	for _, key := range []string{"values", "valueFiles"} {
-		if at(key).IsSet() && (a.Type == apps.Kustomize || a.Type == apps.Directory) {
+		if at(key).IsFilled() && (a.Type == apps.Kustomize || a.Type == apps.Directory) {
 			at(key).Refuse("remove it, and give each cluster its own path instead", "is for Helm charts")
 		}
 	}

@@ -43,7 +43,7 @@ func (l *loader) resolveImages(a *apps.App, spec AppSpec) {
 		image := apps.Image{Alias: alias, Ref: ref, Name: entry.Name, Values: entry.Values, Update: entry.Update}
 		if a.Type == apps.Helm {
 			l.checkImagePaths(a, image, at, written)
-		} else if at.At("values").IsSet() && a.Type == apps.Kustomize {
+		} else if at.At("values").IsFilled() && a.Type == apps.Kustomize {
 			at.At("values").Refuse("remove it: Kustomize finds an image by its name", "is for Helm charts")
 		}
 		imageNameFormat.optional(at.At("name"), image.Name)

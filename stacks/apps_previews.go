@@ -51,7 +51,7 @@ func (l *loader) resolvePreviews(a *apps.App, spec *PreviewsSpec) {
 			}
 		}
 	}
-	if at.At("values").IsSet() && a.Type != apps.Helm {
+	if at.At("values").IsFilled() && a.Type != apps.Helm {
 		at.At("values").Refuse("remove it", "is for Helm charts")
 	}
 	key := spec.Cluster

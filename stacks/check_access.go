@@ -1,7 +1,6 @@
 package stacks
 
 import (
-	"net/netip"
 	"slices"
 	"strings"
 
@@ -41,6 +40,8 @@ func (l *loader) checkAccess() {
 	}
 	eachOnce(at.At("publicCidrs"), access.PublicCIDRs, l.checkPublicCIDR)
 	eachOnce(at.At("privateFrom"), access.PrivateFrom, l.checkPrivateCIDR)
+	warnOfOverlap(at.At("publicCidrs"), access.PublicCIDRs)
+	warnOfOverlap(at.At("privateFrom"), access.PrivateFrom)
 	if n := len(access.PublicCIDRs); n > maxPublicCIDRs {
 		at.At("publicCidrs").Refuse("merge or remove some", "there are %d ranges, and the limit is %d", n, maxPublicCIDRs)
 	}
@@ -67,8 +68,6 @@ func (l *loader) checkPrincipal(at stackfile.Cursor, arn string, taken []string)
 	}
 }
 
-var sharedAddressSpace = netip.MustParsePrefix("100.64.0.0/10")
-
 func (l *loader) checkPublicCIDR(at stackfile.Cursor, text string) {
 	switch prefix, ok := parseCIDR(at, text); {
 	case !ok:
@@ -76,7 +75,7 @@ func (l *loader) checkPublicCIDR(at stackfile.Cursor, text string) {
 		at.Refuse("list the addresses of your offices, VPN and runners, or use privateFrom", "%s opens the API servers to the world, which %s refuses", text, l.Spec.Environment)
 	case prefix.Bits() < widestProductionPrefix:
 		at.Warn("list the addresses of your offices, VPN and runners", "%s opens the API servers to the world", text)
-	case prefix.Addr().IsPrivate() || prefix.Addr().IsLoopback() || sharedAddressSpace.Contains(prefix.Addr()):
+	case isPrivate(prefix) || prefix.Addr().IsLoopback():
 		at.Refuse("move it to privateFrom", "%s is a private range, so nothing reaches a public endpoint from it", text)
 	}
 }

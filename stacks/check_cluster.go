@@ -48,7 +48,7 @@ func (l *loader) checkExistingCluster(at stackfile.Cursor, c *Cluster) {
 		parseVersion(at.At("version"), c.Version)
 	}
 	for _, key := range []string{"nodeGroups", "eksAddons"} {
-		if at.At(key).IsSet() {
+		if at.At(key).IsFilled() {
 			at.At(key).Refuse("remove it", "an existing cluster gets only registration and add-ons")
 		}
 	}

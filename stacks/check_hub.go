@@ -3,7 +3,6 @@ package stacks
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/keelson-platform/keelson/internal/names"
 	"github.com/keelson-platform/keelson/internal/stackfile"
@@ -27,7 +26,7 @@ func (l *loader) checkHub() {
 		return
 	}
 	for _, key := range []string{"region", "from"} {
-		if at.At(key).IsSet() {
+		if at.At(key).IsFilled() {
 			at.At(key).Refuse("add the hub's account, or remove this", "is for joining another stack's hub")
 		}
 	}
@@ -46,65 +45,6 @@ func (l *loader) checkHub() {
 		if name == l.Name {
 			at.At("members", name).Refuse("remove it", "a stack is no member of its own hub")
 		}
-	}
-}
-
-// checkSiblings compares the stack with the project's others. What is wrong with them alone is left to their own check.
-func (l *loader) checkSiblings(dir string) {
-	for _, name := range stackNames(dir) {
-		if name == l.Name {
-			continue
-		}
-		other, err := l.program.read(dir, name)
-		if err != nil {
-			continue
-		}
-		if bucket(l.Spec.Backend) != "" && bucket(l.Spec.Backend) == bucket(other.Spec.Backend) && l.Spec.Environment != other.Spec.Environment {
-			l.file.At("backend").Refuse("give each environment a bucket of its own",
-				"%s shares this bucket with %s, whose environment is %s", l.Spec.Environment, stackfile.Name(name), other.Spec.Environment)
-		}
-		l.checkNamesAgainst(other)
-		if l.Spec.Hub.Joins() && !other.Spec.Hub.Joins() && other.account() == (names.Account{ID: l.Spec.Hub.Account, Region: l.Spec.Hub.Region}) {
-			l.checkMembershipOf(other)
-		}
-	}
-}
-
-func bucket(backend string) string {
-	name, _, _ := strings.Cut(strings.ReplaceAll(strings.TrimPrefix(backend, "s3://"), "?", "/"), "/")
-	return name
-}
-
-// checkNamesAgainst refuses names that join alike, such as cluster eu-shop of prod and cluster shop of prod-eu.
-func (l *loader) checkNamesAgainst(other *Stack) {
-	if other.Spec.Account != l.Spec.Account && other.hubName() != l.hubName() {
-		return
-	}
-	for _, c := range l.Clusters {
-		name := names.Cluster(l.Name, c.Key)
-		key, prefixed := strings.CutPrefix(name, other.Name+"-")
-		if _, taken := other.Spec.Clusters[key]; prefixed && taken {
-			l.file.At("clusters", c.Key).Refuse("rename one of them", "cluster %s of %s is called %s too", key, stackfile.Name(other.Name), name)
-		}
-	}
-}
-
-func (l *loader) checkMembershipOf(host *Stack) {
-	at := l.file.At("hub", "cluster")
-	key, prefixed := strings.CutPrefix(l.Spec.Hub.Cluster, host.Name+"-")
-	_, hasCluster := host.Spec.Clusters[key]
-	if l.Spec.Hub.Cluster == host.hubName() {
-		l.host = host
-	}
-	switch {
-	case l.Spec.Hub.Cluster == host.Spec.Hub.Cluster:
-		at.Refuse("did you mean "+host.hubName()+"?", "must be the hub's name in EKS, which starts with its stack's")
-	case prefixed && hasCluster && key != host.Spec.Hub.Cluster:
-		at.Refuse("did you mean "+host.hubName()+"?", "this cluster of %s is not its hub", stackfile.Name(host.Name))
-	case l.Spec.Hub.Cluster != host.hubName():
-	case !l.checkHubLevel(host.Profile.Production):
-	case host.Spec.Hub.Members[l.Name].Account != l.Spec.Account && accountFormat.pattern.MatchString(l.Spec.Account):
-		at.Refuse("add "+l.Name+`: {account: "`+l.Spec.Account+`"} to keelson:hub.members in `+stackfile.Name(host.Name), "the hub does not list this stack as a member")
 	}
 }
 

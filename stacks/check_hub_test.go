@@ -30,8 +30,13 @@ func TestAStackIsComparedWithTheProjectsOthers(t *testing.T) {
 		return validDraft(name).with("hub: {cluster: hub, members: {" + member + `: {account: "111111111111"}}}`)
 	}
 	joining := func(name, hub string) draft {
-		return validDraft(name).with("hub: {cluster: " + hub + `, account: "111111111111"}`)
+		return validDraft(name).with("hub: {cluster: " + hub + `, account: "111111111111"}`, ownRange)
 	}
+	const (
+		hubRange = "network: {cidr: 10.10.16.0/20, zones: [us-east-1a, us-east-1b]}"
+		private = `hub: {cluster: dev-hub, account: "111111111111", from: [10.0.0.0/8]}`
+		noPublic = `access: {admins: ["arn:aws:iam::111111111111:role/admin"], privateFrom: [10.0.0.0/8]}`
+	)
 	for _, tt := range []struct {
 		other, stack draft
 		want         []string
@@ -43,6 +48,13 @@ func TestAStackIsComparedWithTheProjectsOthers(t *testing.T) {
 		{hosting("dev", "qa"), joining("stage", "dev-hub"), []string{`hub.cluster: …add stage: {account: "111111111111"}…Pulumi.dev.yaml`}},
 		{hosting("dev", "stage"), joining("stage", "hub"), []string{"hub.cluster: …did you mean dev-hub?"}},
 		{hosting("dev", "stage"), joining("stage", "dev-shop"), []string{"hub.cluster: …is not its hub…did you mean dev-hub?"}},
+		{hosting("dev", "stage"), joining("stage", "dev-hbu"), []string{"warning: hub.cluster: no stack…did you mean dev-hub?"}},
+		{hosting("dev", "stage"), joining("stage", "elsewhere-hub"), nil},
+		{hosting("dev", "stage"), joining("stage", "dev-hub").with("region: us-west-2", "network: {vpcId: vpc-00000001, privateSubnets: [subnet-00000001, subnet-00000002]}"), []string{"warning: hub.cluster: …but not in…region: us-east-1"}},
+		{hosting("dev", "stage"), joining("stage", "dev-hub").with(hubRange), []string{"warning: network.cidr: …overlaps 10.10.0.0/16 in Pulumi.dev.yaml"}},
+		{hosting("dev", "stage"), joining("stage", "dev-hub").with(hubRange, private, noPublic), []string{"network.cidr: …no route"}},
+		{joining("qa", "dev-hub"), joining("stage", "dev-hub"), nil},
+		{joining("qa", "dev-hub").with(private), joining("stage", "dev-hub").with(private), []string{"warning: network.cidr: …Pulumi.qa.yaml"}},
 		{validDraft("dev"), validDraft("prod").with("backend: s3://example-dev/prod"), []string{"backend: prod shares this bucket with Pulumi.dev.yaml"}},
 		{validDraft("dev"), validDraft("dev-2").with("environment: dev", "backend: s3://example-dev"), nil},
 		{validDraft("dev").with("region: [", "account"), validDraft("stage"), nil},

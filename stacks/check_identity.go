@@ -2,6 +2,7 @@ package stacks
 
 import (
 	"maps"
+	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -68,8 +69,13 @@ func (l *loader) checkDNS() {
 	if dns == nil {
 		return
 	}
-	// A certificate's first name is its common name, which X.509 limits.
-	if domainFormat.check(at.At("zone"), dns.Zone) && dns.wantsCertificate() && len(dns.Zone) > 64 {
+	switch _, err := netip.ParseAddr(dns.Zone); {
+	case !domainFormat.check(at.At("zone"), dns.Zone):
+	case err == nil:
+		at.At("zone").Refuse("write it like "+domainFormat.example, "%s is an address, not a domain name", dns.Zone)
+	case len(dns.Zone) > 253:
+		at.At("zone").Refuse("shorten it", "a domain name has at most 253 characters")
+	case len(dns.Zone) > 64 && dns.wantsCertificate(): // a certificate's first name is its common name, which X.509 limits
 		at.At("zone").Refuse("shorten it, or set certificate: false", "ACM issues no certificate for a name of more than 64 characters")
 	}
 	zoneIDFormat.optional(at.At("zoneId"), dns.ZoneID)

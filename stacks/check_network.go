@@ -3,6 +3,7 @@ package stacks
 import (
 	"fmt"
 	"net/netip"
+	"slices"
 	"strings"
 
 	"github.com/keelson-platform/keelson/internal/stackfile"
@@ -16,13 +17,15 @@ const (
 	controlPlaneAddresses = 6
 	// reservedAddresses is how many AWS keeps in every subnet.
 	reservedAddresses = 5
+	// addressesPerNode is what one network interface of a large instance holds, all of which the VPC CNI takes at once.
+	addressesPerNode = 10
 )
 
 func (l *loader) checkNetwork() {
 	network, at := l.Spec.Network, l.file.At("network")
 	switch {
 	case !l.createsClusters() && len(l.Clusters) > 0:
-		if len(at.Keys()) > 0 {
+		if slices.ContainsFunc(at.Keys(), func(key string) bool { return at.At(key).IsFilled() }) {
 			at.Warn("remove it", "has no effect, since all of the stack's clusters exist already")
 		}
 	case network.VPCID != "" || len(network.PrivateSubnets) > 0:
@@ -36,13 +39,13 @@ func (l *loader) checkExistingNetwork(at stackfile.Cursor) {
 	network := l.Spec.Network
 	vpcFormat.check(at.At("vpcId"), network.VPCID)
 	for _, key := range []string{"cidr", "zones", "natPerZone", "endpoints", "flowLogs"} {
-		if at.At(key).IsSet() {
+		if at.At(key).IsFilled() {
 			at.At(key).Refuse("remove it, or remove vpcId", "is for a new VPC, and vpcId names an existing one")
 		}
 	}
 	subnetFormat.each(at.At("privateSubnets"), network.PrivateSubnets)
 	l.needZones(at.At("privateSubnets"), len(network.PrivateSubnets), l.Profile.MinZones)
-	if at.At("controlPlaneSubnets").IsSet() {
+	if at.At("controlPlaneSubnets").IsFilled() {
 		subnetFormat.each(at.At("controlPlaneSubnets"), network.ControlPlaneSubnets)
 		l.needZones(at.At("controlPlaneSubnets"), len(network.ControlPlaneSubnets), 2)
 	}
@@ -56,7 +59,7 @@ func (l *loader) needZones(at stackfile.Cursor, have, need int) {
 
 func (l *loader) checkNewNetwork(at stackfile.Cursor) {
 	network, region := l.Spec.Network, l.Spec.Region
-	if at.At("controlPlaneSubnets").IsSet() {
+	if at.At("controlPlaneSubnets").IsFilled() {
 		at.At("controlPlaneSubnets").Refuse("remove it, or set vpcId", "is for an existing VPC")
 	}
 	l.needZones(at.At("zones"), len(network.Zones), l.Profile.MinZones)
@@ -86,14 +89,58 @@ func (l *loader) checkRange(at stackfile.Cursor, cidr netip.Prefix) {
 			at.Refuse("use a private range, such as 10.10.0.0/16", "AWS allows no VPC in %s", forbidden)
 		}
 	}
+	if !isPrivate(cidr) && !at.Failed() {
+		at.Warn("use a range in 10.0.0.0/8, 172.16.0.0/12 or 192.168.0.0/16, unless these addresses are yours",
+			"%s is a public range, whose owner no pod could reach", cidr)
+	}
 
 	room := (1<<(32-zone.ControlPlane.Bits()) - reservedAddresses - controlPlaneAddresses) * max(2, len(l.Spec.Network.Zones)) / controlPlaneInterfaces
 	if len(l.Clusters) > room {
 		at.Refuse("use a larger range or more zones, or split the stack", "%s has room for the control planes of %d clusters, and the stack has %d", cidr, room, len(l.Clusters))
+	} else {
+		l.checkRoomForNodes(at, zone.Private)
 	}
 	for i, text := range l.Spec.Hub.From {
 		if from, err := netip.ParsePrefix(text); err == nil && from.Overlaps(cidr) && from.Bits() >= cidr.Bits() {
 			l.file.At("hub", "from").Index(i).Refuse("give the stacks different ranges", "%s is inside this stack's own VPC, so no route can lead to the hub", text)
+		}
+	}
+}
+
+func (l *loader) checkRoomForNodes(at stackfile.Cursor, subnet netip.Prefix) {
+	nodes := 0
+	for _, c := range l.Clusters {
+		for _, group := range c.NodeGroups {
+			nodes += min(group.Size, maxNodes)
+		}
+	}
+	const fix, message = "use a larger range or more zones, or split the stack", "the private subnets have %d addresses, too few for %d nodes"
+	switch addresses := (1<<(32-subnet.Bits()) - reservedAddresses) * max(2, len(l.Spec.Network.Zones)); {
+	case nodes > addresses:
+		at.Refuse(fix, message, addresses, nodes)
+	case nodes*addressesPerNode > addresses:
+		at.Warn(fix, message+" and their pods", addresses, nodes)
+	}
+}
+
+var sharedAddressSpace = netip.MustParsePrefix("100.64.0.0/10")
+
+func isPrivate(prefix netip.Prefix) bool {
+	return prefix.Addr().IsPrivate() || sharedAddressSpace.Contains(prefix.Addr())
+}
+
+// warnOfOverlap warns of each range of a list that lies inside another: removing it would lock nobody out.
+func warnOfOverlap(at stackfile.Cursor, texts []string) {
+	if len(texts) > maxPrivateCIDRs {
+		return
+	}
+	ranges := make([]netip.Prefix, len(texts))
+	for i, text := range texts {
+		ranges[i], _ = netip.ParsePrefix(text) // one that does not parse overlaps nothing
+	}
+	for i, inner := range ranges {
+		if j := slices.IndexFunc(ranges, func(outer netip.Prefix) bool { return outer.Overlaps(inner) && outer.Bits() < inner.Bits() }); j >= 0 {
+			at.Index(i).Warn("remove one of them", "%s is inside %s, which is listed too", inner, ranges[j])
 		}
 	}
 }

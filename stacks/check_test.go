@@ -13,6 +13,8 @@ func TestIdentityAndSourcesAreChecked(t *testing.T) {
 		{"account: 011111111111", `account: …quote it: "011111111111"`},
 		{`account: "1234"`, "account: …12 digits"},
 		{"account: {secure: AAA}", "account: is encrypted…--plaintext"},
+		{"region: |\n  us-east-1", "region: …remove the space or line break"},
+		{"ci: {github: a/b, host: .}", "ci.host: …not a domain"},
 		{"region: us-east1", "region: …not an AWS region"},
 		{"backend: file://state", "backend: …not an S3 URL"},
 		{"backend: s3://state/dev?region=us-east-1", ""},
@@ -39,7 +41,11 @@ func TestDNSIsChecked(t *testing.T) {
 		{`dns: {zone: "*.example.com"}`, "dns.zone: …not a domain"},
 		{"dns: {zone: " + long + "}", "dns.zone: …certificate: false"},
 		{"dns: {zone: " + long + ", certificate: false}", ""},
-		{"dns: {zone: example.com, parent: {}}", "dns.parent.zoneId: is required"},
+		{"dns: {zone: example.com, parent: {}}", ""},
+		{"dns: {zone: example.com, parent: {roleArn: arn:aws:iam::111111111111:role/a}}", "dns.parent.zoneId: is required"},
+		{"dns: {zone: 203.0.113.7}", "dns.zone: …an address"},
+		{"dns: {zone: .}", "dns.zone: …not a domain"},
+		{"dns: {zone: " + strings.Repeat("label.", 42) + "com, certificate: false}", "dns.zone: …253"},
 		{"dns: {zone: example.com, parent: {zoneId: Z123456, roleArn: admin}}", "dns.parent.roleArn: …not the ARN"},
 	})
 }
@@ -67,8 +73,9 @@ func TestTheNetworkIsChecked(t *testing.T) {
 		{"network: {cidr: 10.0.0.0/16, zones: [us-east-1a]}", "network.zones: dev needs at least 2"},
 		{"network: {cidr: 10.0.0.0/16, zones: [us-east-1a, us-east-1a]}", "network.zones[1]: …twice"},
 		{"network: {cidr: 10.0.0.0/16, zones: [us-east-1a, us-west-2b]}", "network.zones[1]: …us-east-1a to us-east-1f"},
-		{"network: {cidr: 10.0.0.0/16, controlPlaneSubnets: [], " + zones + "}", "network.controlPlaneSubnets: is for an existing VPC"},
-		{"network: {vpcId: vpc-00000001, " + subnets + "}", ""},
+		{"network: {cidr: 10.0.0.0/16, controlPlaneSubnets: [subnet-00000001], " + zones + "}", "network.controlPlaneSubnets: is for an existing VPC"},
+		{"network: {cidr: 11.0.0.0/16, " + zones + "}", "warning: network.cidr: …a public range"},
+		{"network: {vpcId: vpc-00000001, zones: [], controlPlaneSubnets: [], " + subnets + "}", ""},
 		{"network: {" + subnets + "}", "network.vpcId: is required"},
 		{"network: {vpcId: vpc-00000001}", "network.privateSubnets: …at least 2"},
 		{"network: {vpcId: vpc-00000001, cidr: 10.0.0.0/16, " + subnets + "}", "network.cidr: is for a new VPC"},
@@ -79,6 +86,14 @@ func TestTheNetworkIsChecked(t *testing.T) {
 	})
 	checkEach(t, validDraft("dev").with("hub: {cluster: c0}", "clusters: {"+repeated(27, `c%d: {version: "1.35"}`)+"}"), [][2]string{
 		{"network: {cidr: 10.0.0.0/20, " + zones + "}", "network.cidr: …26 clusters"},
+	})
+}
+
+func TestANetworkMustHaveRoomForTheNodes(t *testing.T) {
+	checkEach(t, validDraft("dev").with("network: {cidr: 10.0.0.0/20, zones: [us-east-1a, us-east-1b]}"), [][2]string{
+		{"nodeGroups: {system: {size: 50}}", ""},
+		{"nodeGroups: {system: {size: 51}}", "warning: network.cidr: …1014 addresses, too few for 102 nodes and their pods"},
+		{"nodeGroups: {system: {size: 450}, batch: {size: 58}}", "network.cidr: …1014 addresses, too few for 1016 nodes"},
 	})
 }
 
@@ -93,6 +108,7 @@ func TestAccessIsChecked(t *testing.T) {
 		{from("publicCidrs: 203.0.113.0/24"), "access.publicCidrs: must be a list"},
 		{from("publicCidrs: [203.0.113.7]"), "access.publicCidrs[0]: …/32"},
 		{from("publicCidrs: [10.0.0.0/8]"), "access.publicCidrs[0]: …move it to privateFrom"},
+		{from("publicCidrs: [203.0.113.7/32, 203.0.113.0/24]"), "warning: access.publicCidrs[0]: …inside 203.0.113.0/24"},
 		{from("publicCidrs: [0.0.0.0/0]"), "warning: access.publicCidrs[0]: …to the world"},
 		{from("publicCidrs: [" + repeated(35, "203.0.113.%d/32") + "]"), "access.publicCidrs: …the limit is 34"},
 		{from("privateFrom: [" + repeated(51, "10.0.0.%d/32") + "]"), "access.privateFrom: …the limit is 50"},
@@ -128,7 +144,8 @@ func TestClustersAreChecked(t *testing.T) {
 		{beside(`Shop: {version: "1.35"}`), "clusters.Shop: …lower-case"},
 		{beside(repeated(500, "c%d: {}")), "clusters: …the limit is 500"},
 		{beside("old: {existing: Legacy_1}"), ""},
-		{beside("old: {existing: legacy, nodeGroups: {}}"), "clusters.old.nodeGroups: …only registration and add-ons"},
+		{beside("old: {existing: legacy, nodeGroups: {}}"), ""},
+		{beside("old: {existing: legacy, nodeGroups: {a: {}}}"), "clusters.old.nodeGroups: …only registration and add-ons"},
 		{beside("old: {existing: dev-hub}"), "clusters.old.existing: …cluster hub of this stack"},
 		{beside("a: {existing: legacy}, b: {existing: legacy}"), "clusters.b.existing: …cluster a of this stack"},
 		{withCluster("shop", "delivery: argo-cd"), "clusters.shop.delivery: …did you mean argocd?"},

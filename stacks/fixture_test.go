@@ -35,6 +35,9 @@ func validDraft(name string) draft {
 	}}
 }
 
+// ownRange is for a stack that joins the hub of a validDraft.
+const ownRange = "network: {cidr: 10.20.0.0/16, zones: [us-east-1a, us-east-1b, us-east-1c]}"
+
 // with replaces or adds whole sections. A key alone removes its section.
 func (d draft) with(sections ...string) draft {
 	d.sections = slices.Clone(d.sections)

@@ -76,6 +76,8 @@ func (f format) check(at stackfile.Cursor, value string) bool {
 		at.Reject("set it, as in "+f.example, "is required")
 	case strings.Contains(value, "://") && strings.ContainsAny(value, "@?"): // it may hold a password
 		at.Reject("write it like "+f.example, "is not %s", f.what)
+	case f.pattern.MatchString(strings.TrimSpace(value)):
+		at.Reject("remove the space or line break around it", "%.100q is not %s", value, f.what)
 	default:
 		at.Reject("write it like "+f.example, "%.100q is not %s", value, f.what)
 	}
@@ -121,7 +123,11 @@ func oneOf[T ~string](at stackfile.Cursor, value T, choices ...T) bool {
 	for i, choice := range choices {
 		known[i] = string(choice)
 	}
-	at.Reject(stackfile.Choose(string(value), known), "%.100q is not one of the choices", value)
+	if value == "" && len(known) > 0 {
+		at.Reject(stackfile.Choose("", known), "is required")
+	} else {
+		at.Reject(stackfile.Choose(string(value), known), "%.100q is not one of the choices", value)
+	}
 	return false
 }
 

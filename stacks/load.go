@@ -40,6 +40,11 @@ func (p Program) Load(dir, name string) (*Stack, error) {
 	}
 	s, err := p.read(dir, name)
 	if errors.Is(err, fs.ErrNotExist) {
+		for _, extension := range []string{".yml", ".json"} {
+			if _, err := os.Stat(filepath.Join(dir, "Pulumi."+name+extension)); err == nil {
+				return nil, fmt.Errorf("there is no %s: rename Pulumi.%s%s to that", stackfile.Name(name), name, extension)
+			}
+		}
 		others := stackNames(dir)
 		if len(others) == 0 {
 			return nil, fmt.Errorf("%s has no stack files: run this in a Keelson project, or name one with -C", cmp.Or(dir, "this folder"))
@@ -55,6 +60,7 @@ func (p Program) Load(dir, name string) (*Stack, error) {
 	l.checkDNS()
 	l.checkHub()
 	l.resolveClusters()
+	l.checkCapacity()
 	l.checkNetwork()
 	l.checkSources()
 	l.applyOverrides()
@@ -81,47 +87,22 @@ func (p Program) read(dir, name string) (*Stack, error) {
 
 	// The environment gives the defaults of the other keys, so the file is decoded once to find it, and then over them.
 	var decoder stackfile.Decoder
-	s.Spec.Environment = name
 	decoder.Decode(s.file.At(), &s.Spec)
-	s.Profile = p.Profiles[s.Spec.Environment]
-	if _, known := p.Profiles[s.Spec.Environment]; !known {
+	environment := cmp.Or(s.Spec.Environment, name)
+	s.Profile = p.Profiles[environment]
+	if _, known := p.Profiles[environment]; !known {
 		s.Profile = Dev()
 	}
 	s.Spec = Spec{
-		Environment: s.Spec.Environment,
-		Protect:     s.Profile.Protect,
-		LogDays:     s.Profile.LogDays,
-		Network:     NetworkSpec{NATPerZone: s.Profile.NATPerZone, FlowLogs: true},
-		GitOps:      GitOpsSpec{Revision: "main"},
+		Protect: s.Profile.Protect,
+		LogDays: s.Profile.LogDays,
+		Network: NetworkSpec{NATPerZone: s.Profile.NATPerZone, FlowLogs: true},
 	}
 	decoder.Decode(s.file.At(), &s.Spec)
+	s.Spec.Environment = environment
+	s.unpackAddons()
 	s.normalise()
 	return s, nil
-}
-
-// normalise removes differences that mean nothing, and applies the defaults that depend on other keys.
-func (s *Stack) normalise() {
-	spec := &s.Spec
-	spec.Backend = strings.TrimSuffix(spec.Backend, "/")
-	spec.Charts.Mirror = strings.TrimSuffix(spec.Charts.Mirror, "/")
-	if spec.DNS != nil && *spec.DNS == (DNSSpec{}) {
-		spec.DNS = nil
-	}
-	if spec.DNS != nil {
-		spec.DNS.Zone = strings.ToLower(strings.TrimSuffix(spec.DNS.Zone, "."))
-	}
-	if spec.CI != nil && *spec.CI == (CISpec{}) {
-		spec.CI = nil
-	}
-	if spec.CI != nil && s.Profile.Production {
-		spec.CI.Environment = cmp.Or(spec.CI.Environment, s.Name)
-	}
-	if spec.Hub.Joins() {
-		spec.Hub.Region = cmp.Or(spec.Hub.Region, spec.Region)
-	}
-	if len(spec.Network.ControlPlaneSubnets) == 0 {
-		spec.Network.ControlPlaneSubnets = spec.Network.PrivateSubnets
-	}
 }
 
 // applyOverrides lets the environment redirect where charts and the project's repository are read.

@@ -115,6 +115,8 @@ func TestAStackThatIsNotThereIsAnError(t *testing.T) {
 	fails("dev", "has no stack files")
 	p.valid(validDraft("stage"))
 	fails("stag", "did you mean stage?")
+	p.write("Pulumi.qa.yml", "")
+	fails("qa", "rename Pulumi.qa.yml")
 	fails("../stage", "cannot name a stack")
 	fails(strings.Repeat("a", 25), "up to 24")
 }

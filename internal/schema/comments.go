@@ -88,7 +88,10 @@ func readFields(expression ast.Expr, owner string, into map[string]string) {
 	})
 }
 
-var verbToBe = regexp.MustCompile(`^(is|are) `)
+var (
+	linkingVerb = regexp.MustCompile(`^(is|are|holds|lists) `)
+	firstLetter = regexp.MustCompile(`^\[?\pL`)
+)
 
 // withoutName turns "Size is the number of nodes." into "The number of nodes."
 func withoutName(name, comment string) string {
@@ -97,6 +100,5 @@ func withoutName(name, comment string) string {
 	if !named {
 		return text
 	}
-	letters := []rune(verbToBe.ReplaceAllString(rest, ""))
-	return strings.ToUpper(string(letters[0])) + string(letters[1:])
+	return firstLetter.ReplaceAllStringFunc(linkingVerb.ReplaceAllString(rest, ""), strings.ToUpper)
 }

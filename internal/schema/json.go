@@ -104,7 +104,7 @@ func schemaOf(k *key, secrets bool) *node {
 	n := &node{Description: k.meaning}
 	if rest, required := strings.CutPrefix(k.byDefault, "required"); required {
 		n.Description += " Required" + rest + "."
-	} else if k.byDefault != "" {
+	} else if k.byDefault != "" && k.byDefault != none {
 		n.Description += " Default: " + k.byDefault + "."
 	}
 	n.Description = strings.TrimSpace(markup.ReplaceAllString(n.Description, "$1"))

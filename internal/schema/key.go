@@ -98,6 +98,8 @@ func (d describer) describe(v reflect.Value, owner string) *key {
 	return k
 }
 
+const none = "none"
+
 var defaultSentence = regexp.MustCompile(`(?:^| )(?:Default: (.+)|R(equired\b.*))\.$`)
 
 func (d describer) describeField(field reflect.StructField, v reflect.Value, name, id string) *key {
@@ -116,6 +118,8 @@ func (d describer) describeField(field reflect.StructField, v reflect.Value, nam
 		k.byDefault = fmt.Sprint(v)
 	case !v.IsZero() && (v.Kind() == reflect.String || v.CanInt() || v.CanUint() || v.CanFloat()):
 		k.byDefault = fmt.Sprintf("`%v`", v)
+	case v.IsZero() && v.Kind() != reflect.Struct:
+		k.byDefault = none
 	}
 	return k
 }

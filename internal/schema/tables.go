@@ -72,7 +72,7 @@ func (t *tables) rows(parent *key, prefix string) (rows string) {
 			if k.meaning == "" {
 				t.problems = append(t.problems, fmt.Errorf("the field of %s in %s has no comment", k.name, parent.typ))
 			}
-			rows += fmt.Sprintf("| `%s` | %s | %s |\n", path, cmp.Or(k.byDefault, "none"), strings.ReplaceAll(k.meaning+choicesOf(k), "|", `\|`))
+			rows += fmt.Sprintf("| `%s` | %s | %s |\n", path, k.byDefault, strings.ReplaceAll(k.meaning+choicesOf(k), "|", `\|`))
 		}
 		inner := k
 		for ; inner.item != nil; inner = inner.item {

@@ -123,3 +123,9 @@ func (f *File) Secrets() map[string][]string {
 
 // Rejected reports whether the value here was found unusable.
 func (c Cursor) Rejected() bool { return c.file.refused[c.Key()] }
+
+// Failed reports whether this key has an error of any kind.
+func (c Cursor) Failed() bool {
+	key := c.Key()
+	return slices.ContainsFunc(c.file.problems, func(p Problem) bool { return p.Key == key && !p.Warning })
+}

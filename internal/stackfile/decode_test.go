@@ -58,6 +58,8 @@ func TestValuesAreDecoded(t *testing.T) {
 	for config, want := range map[string]sample{
 		"keelson:text: a\nextra: b\nreserved: [1]":                    {Text: "a", inlined: inlined{"b"}},
 		"text: 111111111111":                                          {Text: "111111111111"},
+		`child: {list: '["a", ""]', labels: " {}", text: "[a]"}`: {Child: &sample{List: []string{"a", ""}, Labels: map[string]string{}, Text: "[a]"}},
+		"flag: ''\ncount: ''\nlist: ''\nchild: ''\nvalues: ''\nanything: ''": {Anything: ""},
 		"text: 2026-01-01":                                            {Text: "2026-01-01"},
 		"text: no":                                                    {Text: "no"},
 		"flag: \"true\"\ncount: \"-3\"\nsize: 4":                      {Flag: true, Count: -3, Size: 4},
@@ -83,6 +85,11 @@ func TestWrongValuesAreRefusedWithLineKeyAndFix(t *testing.T) {
 		"zzzzzz: a":                      "unknown key…use one of: anything, child,",
 		"child.text: a":                  `keelson:["child.text"]: unknown key…--path`,
 		"keelson:child:text: a":          "unknown key…use one of",
+		"child: {keelson:text: a}": "indent it like the other",
+		"keelson: {text: a}": "start each key with keelson:",
+		"text\u200b: a": "invisible character U+200B",
+		"text: 2026-01-01": `warning: keelson:text…quote it: "2026-01-01"`,
+		"objects: ['']": "keelson:objects[0]: this item is empty",
 		"text: 1.30":                     `keelson:text…quote it: "1.30"`,
 		"text: 011111111111":             `quote it: "011111111111"`,
 		"text: 089999999999":             `quote it: "089999999999"`,
@@ -140,4 +147,11 @@ func TestSecretsDecodeAsMarksThatLeadBackToTheirKeys(t *testing.T) {
 	if got.Text != late.Secret("keelson:text") || !reflect.DeepEqual(f.Secrets()[key], []string{"values", "a.b", "0"}) {
 		t.Errorf("got %+v, and the secrets %q", got, f.Secrets())
 	}
+}
+
+func TestAMisspeltKeyIsNotAlsoReportedAsMissing(t *testing.T) {
+	f := parseConfig("txet: a")
+	Decoder{}.Decode(f.At(), &sample{})
+	f.At("text").Refuse("set it", "is required")
+	wantProblem(t, f, "did you mean text?")
 }

@@ -2,67 +2,74 @@ package stackfile
 
 import (
 	"encoding/json"
-	"maps"
-	"math"
-	"slices"
+	"fmt"
 	"strconv"
 	"strings"
 )
 
-// CompareWith refuses configuration that Pulumi's engine holds and the file does not, such as that from --config,
-// --config-file or an ESC environment. Keelson reads the file, so it would be silently ignored.
+// CompareWith refuses configuration in which Pulumi's engine and the file differ, as they do after --config,
+// --config-file or with an ESC environment. Keelson reads the file, so the engine's would be silently ignored.
 //
 // The engine gives each key's value as a string, which is JSON for a map or a list.
 func (f *File) CompareWith(config map[string]string) {
-	for _, written := range slices.Sorted(maps.Keys(config)) {
-		key, ours := strings.CutPrefix(written, Namespace)
-		if !ours {
-			continue
+	engine := map[string]any{}
+	for written, text := range config {
+		if key, ours := strings.CutPrefix(written, Namespace); ours {
+			engine[key] = text
+			var section map[string]any
+			if json.Unmarshal([]byte(text), &section) == nil {
+				engine[key] = section
+			}
 		}
-		var value any = config[written]
-		var section map[string]any
-		if json.Unmarshal([]byte(config[written]), &section) == nil {
-			value = section
-		}
-		compare(f.At(key), value)
+	}
+	if len(engine) > 0 {
+		compare(f.At(), engine)
 	}
 }
 
-// compare looks at keys, strings, booleans and whole numbers only, since the engine does not keep other values as they were written.
 func compare(c Cursor, engine any) {
 	differs := !c.Exists()
 	if !differs {
 		switch engine := engine.(type) {
 		case map[string]any:
-			for _, key := range slices.Sorted(maps.Keys(engine)) {
-				compare(c.At(key), engine[key])
+			for key, value := range engine {
+				compare(c.At(key), value)
+			}
+			for _, key := range c.Keys() {
+				if _, has := engine[key]; !has && c.At(key).IsSet() {
+					c.At(key).refuseDifference()
+				}
 			}
 		case []any:
 			for i, item := range engine {
 				compare(c.Index(i), item)
 			}
-		case string:
-			differs = c.node.differsFrom(engine)
-		case bool:
-			differs = c.node.tag == boolTag && c.node.differsFrom(strconv.FormatBool(engine))
+			differs = len(engine) < len(c.node.items)
 		case float64:
-			differs = c.node.tag == intTag && math.Abs(engine) < maxExactInteger && c.node.differsFrom(strconv.FormatFloat(engine, 'f', -1, 64))
+			differs = c.node.differsFrom(strconv.FormatFloat(engine, 'f', -1, 64))
+		case string, bool:
+			differs = c.node.differsFrom(fmt.Sprint(engine))
 		}
 	}
 	if differs {
-		c.Refuse("put the value into this file, and run Pulumi without --config, --config-file or an ESC value for it",
-			"Pulumi has another value for this key than the file")
+		c.refuseDifference()
 	}
 }
 
+func (c Cursor) refuseDifference() {
+	c.Refuse("put the value into this file, and run Pulumi without --config, --config-file or an ESC value for it",
+		"Pulumi has another value for this key than the file")
+}
+
+// differsFrom passes secrets, dates and long numbers, which the engine does not keep as they were written.
 func (n *node) differsFrom(engine string) bool {
-	switch n.tag {
-	case stringTag:
-		return n.text != engine
-	case boolTag:
+	switch {
+	case n.kind == secretNode || n.tag == dateTag:
+		return false
+	case n.tag == boolTag:
 		return !strings.EqualFold(n.text, engine)
-	case intTag:
-		return plainInteger(n.text) && plainInteger(engine) && n.text != engine
+	case n.tag == intTag || n.tag == floatTag:
+		return plainFraction(n.text) && n.text != engine
 	}
-	return false
+	return n.text != engine
 }

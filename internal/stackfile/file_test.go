@@ -25,7 +25,27 @@ var files = []struct {
 	{"config:\n---\n", "", false},
 	{"\ufeffconfig:\r\n  text: a\r\n", "", false},
 	{"secretsprovider: p\nencryptedkey: k\nx-shared: &s a\nconfig: {text: *s, \"pulumi:tags\": {}}", "", false},
-	{"config:\n  a: b\n c: d", "not valid YAML…indentation", true},
+	{"config:\n  a: b\n c: d", "f.yaml:3: not valid YAML…indentation", true},
+	{"config:\n  a: b\n  c:\n    d: e\n   f: g\n  h: i\n", "f.yaml:5: not valid YAML", true},
+	{"config:\n  a: b\n  c: {d: e\n  f: g\n", "f.yaml:3: not valid YAML…brackets", true},
+	{"config:\n  a: {}\n\tc: d\n  e: f\n", "f.yaml:3: …spaces instead of tabs", true},
+	{"config:\n  a: b\n  # caf\xe9 au lait\n  e: f\n", "f.yaml:3: …save the file as UTF-8", true},
+	{"config:\n  a: b\n  c: \x1b[0m\n  e: f\n", "f.yaml:3: …invisible character", true},
+	{"config:\n  a: b\n  c: *d\n  e: f\n", "f.yaml:3: …define the anchor", true},
+	{"config:\n<<<<<<< HEAD\n  a: b\n=======\n  a: c\n>>>>>>> other\n", "f.yaml:2: a merge conflict", true},
+	{"config: {}\n---\n---\nconfig: {}", "f.yaml:3: a second YAML document", true},
+	{"config:\n  a: " + strings.Repeat("[", 65) + strings.Repeat("]", 65), "f.yaml:2: keelson:a[0]: …deeper than 64 levels", true},
+	{"confg: {}", "did you mean config?", false},
+	{"config:\n\u00a0\u00a0text: a", "f.yaml:2: …invisible character U+00A0", false},
+	{"environment: prod", "warning: environment: …keelson:environment", false},
+	{"config:\n  list: [{a: x, a: y}]", "keelson:list[0].a: is set on line 2 already", false},
+	{"config:\n  labels: {team:shop}", "keelson:labels.team: …a space after the colon", false},
+	{"config:\n  labels: {team:shop: a, 8080: b, \"a:b\"}", "", false},
+	{"config:\n  labels: {1.10: a}", `this key as a number…quote it: "1.10"`, false},
+	{"config:\n  flag: !!bool yes", "Pulumi cannot read the file", false},
+	{"config:\n  labels:\n    <<: {a: b}\n    <<: {c: d}", "f.yaml:4: Pulumi cannot read the file…one <<", false},
+	{"config: " + aliasBomb(4), "Pulumi cannot read the file…fewer aliases", false},
+	{`config: {child: '{"text": {"secure": "AAA"}}'}`, "keelson:child.text: Pulumi decrypts nothing", false},
 	{"- a", "f.yaml:1: this is no stack file", true},
 	{"config: [a]", "config: must be a map", true},
 	{"config: {}\n---\nconfig: {}", "f.yaml:2: a second YAML document", true},
@@ -54,6 +74,9 @@ func TestMalformedFilesAreRefused(t *testing.T) {
 		})
 	}
 	wantProblem(t, Parse("f.yaml", make([]byte, MaxSize+1)), "f.yaml: the file is larger than 2 MiB")
+	wantProblem(t, parseConfig("labels: {"+strings.Repeat("a,", maxKeys+1)+"}"), "keelson:labels: this map has more than 10000 keys")
+	wantProblem(t, parseConfig("list: "+strings.Repeat("[", 20_000)), "f.yaml:2: the file is nested deeper")
+	wantProblem(t, parseConfig("text: &a "+strings.Repeat("a", 1<<20)+"\nlist: ["+strings.Repeat("*a,", 16)+"]"), "more than 16 MiB")
 }
 
 func TestProblemsComeOnceInOrderAndWithoutTheirConsequences(t *testing.T) {
@@ -74,23 +97,30 @@ func TestProblemsComeOnceInOrderAndWithoutTheirConsequences(t *testing.T) {
 	}
 }
 
-func TestConfigurationThatOnlyTheEngineHoldsIsRefused(t *testing.T) {
+func TestConfigurationInWhichTheEngineDiffersIsRefused(t *testing.T) {
+	const values = `{"list": ["a"], "flag": true, "ratio": 0.5, "none": "", "password": "decrypted"}`
+	changed := func(from, to string) string { return strings.Replace(values, from, to, 1) }
 	for _, tt := range []struct{ key, engine, want string }{
 		{"aws:region", "x", ""},
-		{"keelson:text", "a", ""},
-		{"keelson:flag", "true", ""},
-		{"keelson:count", "3", ""},
-		{"keelson:values", `{"list": ["a"], "flag": true, "count": 3, "none": "", "password": "decrypted"}`, ""},
 		{"keelson:text", "b", "f.yaml:2: keelson:text: Pulumi has another value"},
+		{"keelson:text", "absent", "keelson:text"},
 		{"keelson:flag", "false", "keelson:flag"},
 		{"keelson:count", "4", "keelson:count"},
 		{"keelson:extra", "a", "keelson:extra"},
-		{"keelson:values", `{"list": ["a", "b"]}`, "keelson:values.list[1]"},
-		{"keelson:values", `{"flag": false}`, "keelson:values.flag"},
-		{"keelson:values", `{"count": 4}`, "keelson:values.count"},
+		{"keelson:values", "text", "keelson:values"},
+		{"keelson:values", changed(`["a"]`, `["a", "b"]`), "keelson:values.list[1]"},
+		{"keelson:values", changed(`["a"]`, `[]`), "keelson:values.list"},
+		{"keelson:values", changed("true", `"false"`), "keelson:values.flag"},
+		{"keelson:values", changed("0.5", "4"), "keelson:values.ratio"},
+		{"keelson:values", changed(`"flag": true,`, ""), "keelson:values.flag"},
+		{"keelson:values", changed(`""`, `"some"`), "keelson:values.none"},
 	} {
-		f := parseConfig("text: a\nflag: True\ncount: 3\nvalues: {list: [a], flag: true, count: 3, none: null, password: {secure: AAA}}")
-		f.CompareWith(map[string]string{tt.key: tt.engine})
+		f := parseConfig("text: a\nflag: True\ncount: 3\nvalues: {list: [a], flag: true, ratio: 0.5, none: null, password: {secure: AAA}}")
+		engine := map[string]string{"keelson:text": "a", "keelson:flag": "true", "keelson:count": "3", "keelson:values": values}
+		if engine[tt.key] = tt.engine; tt.engine == "absent" {
+			delete(engine, tt.key)
+		}
+		f.CompareWith(engine)
 		wantProblem(t, f, tt.want)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/keelson-platform/keelson/internal/late"
 	"github.com/keelson-platform/keelson/internal/tree"
 )
@@ -17,6 +19,7 @@ func FuzzAnyFileIsDecodedOrExplained(f *testing.F) {
 	f.Add("config:\n  keelson:child: {text: a, flag: true, count: 1, size: 2, ratio: 0.5, list: [a], labels: {a: b}, extra: c}")
 	f.Add("config:\n  values: &v {a: [1, 1.5, ~, {secure: AAA}], b: {}}\n  objects: [{<<: *v}]\n  anything: |\n    text\n")
 	f.Add(`config: {children: '{"a": {"text": {"secure": "AAA"}}}'}`)
+	f.Add(`config: {child: {list: '["a"]', labels: "", child: '{"count": "1"}'}}`)
 
 	f.Fuzz(func(t *testing.T, content string) {
 		var got sample
@@ -32,6 +35,9 @@ func FuzzAnyFileIsDecodedOrExplained(f *testing.F) {
 				t.Errorf("unusable problem %#v", p)
 			}
 		}
+		if !file.Failed() {
+			wantReadAsByPulumi(t, content)
+		}
 		plain, err := tree.Of(got)
 		if err != nil {
 			t.Fatalf("what was decoded cannot be encoded: %v", err)
@@ -43,4 +49,12 @@ func FuzzAnyFileIsDecodedOrExplained(f *testing.F) {
 			}
 		}
 	})
+}
+
+// wantReadAsByPulumi wants of an accepted file that Pulumi's parser reads it too.
+func wantReadAsByPulumi(t *testing.T, content string) {
+	var value any
+	if err := yaml.Unmarshal([]byte(content), &value); err != nil {
+		t.Fatalf("accepted, but Pulumi says: %v", err)
+	}
 }

@@ -148,6 +148,9 @@ func (b *builder) buildMap(y *yaml.Node, path []string) *node {
 		}
 	}
 	if cipher := n.fields["secure"]; len(n.keys) == 1 && cipher != nil && cipher.tag == stringTag {
+		if b.line > 0 {
+			b.refuse(y, path, "set this key alone, with pulumi config set --path --secret", "Pulumi decrypts nothing inside JSON that is written as text")
+		}
 		return &node{kind: secretNode, line: n.line}
 	}
 	return n
