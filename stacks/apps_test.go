@@ -115,7 +115,7 @@ func TestPreviewsAreRefusedWhereTheyAreUnsafe(t *testing.T) {
 func TestAMemberIsCheckedAgainstItsHubsAddons(t *testing.T) {
 	p := newProject(t)
 	p.valid(validDraft("dev").with(`hub: {cluster: hub, members: {stage: {account: "111111111111"}}}`, "addons: {argo-cd: {namespaces: [teams]}}"))
-	member := validDraft("stage").with(`hub: {cluster: dev-hub, account: "111111111111"}`, shopTeam, webApp(helmApp+"images: {b: "+updatedImage+"}, "+gitHub+"}"))
+	member := validDraft("stage").with(ownRange, `hub: {cluster: dev-hub, account: "111111111111"}`, shopTeam, webApp(helmApp+"images: {b: "+updatedImage+"}, "+gitHub+"}"))
 	wantProblems(t, p.load(member), "apps.web.images.b.update…does not run Image Updater", "apps.web.previews…generators turned off")
 }
 

@@ -30,11 +30,11 @@ func TestAStackIsComparedWithTheProjectsOthers(t *testing.T) {
 		return validDraft(name).with("hub: {cluster: hub, members: {" + member + `: {account: "111111111111"}}}`)
 	}
 	joining := func(name, hub string) draft {
-		return validDraft(name).with("hub: {cluster: " + hub + `, account: "111111111111"}`, ownRange)
+		return validDraft(name).with("hub: {cluster: "+hub+`, account: "111111111111"}`, ownRange)
 	}
 	const (
 		hubRange = "network: {cidr: 10.10.16.0/20, zones: [us-east-1a, us-east-1b]}"
-		private = `hub: {cluster: dev-hub, account: "111111111111", from: [10.0.0.0/8]}`
+		private  = `hub: {cluster: dev-hub, account: "111111111111", from: [10.0.0.0/8]}`
 		noPublic = `access: {admins: ["arn:aws:iam::111111111111:role/admin"], privateFrom: [10.0.0.0/8]}`
 	)
 	for _, tt := range []struct {

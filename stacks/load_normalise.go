@@ -67,7 +67,8 @@ func unlessEmpty[T comparable](section *T) *T {
 	return section
 }
 
-func plainDNSName(name string) string { return cmp.Or(strings.ToLower(strings.TrimSuffix(name, ".")), name)
+func plainDNSName(name string) string {
+	return cmp.Or(strings.ToLower(strings.TrimSuffix(name, ".")), name)
 }
 
 // plainZoneID takes off what the AWS CLI prints before a hosted zone's id.
