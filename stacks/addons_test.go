@@ -79,7 +79,7 @@ func TestNullFalseZeroAndEmptyValuesSurvive(t *testing.T) {
 
 func TestAClusterGetsOnlyWhatIsListedAndEnabled(t *testing.T) {
 	p := newProject(t)
-	p.Addons = append(p.Addons, &addon.Addon{Name: "plain", Namespace: "plain"})
+	p.Addons = append(p.Addons, &addon.Addon{Name: "plain", Namespace: "plain", Chart: addon.Chart{Repo: "https://charts.example.com", Name: "plain", Version: "1.0.0"}})
 	s := p.valid(validDraft("dev").with(
 		"addons: {kyverno: , metrics-server: {enabled: false}, argo-cd: {shards: 2}}",
 		withCluster("shop", "delivery: flux, addons: {kyverno: {enabled: false}, metrics-server: {enabled: true}, plain: {}}"),

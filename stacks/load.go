@@ -87,19 +87,20 @@ func (p Program) read(dir, name string) (*Stack, error) {
 
 	// The environment gives the defaults of the other keys, so the file is decoded once to find it, and then over them.
 	var decoder stackfile.Decoder
+	s.Spec.Environment = name
 	decoder.Decode(s.file.At(), &s.Spec)
-	environment := cmp.Or(s.Spec.Environment, name)
-	s.Profile = p.Profiles[environment]
-	if _, known := p.Profiles[environment]; !known {
+	s.Profile = p.Profiles[s.Spec.Environment]
+	if _, known := p.Profiles[s.Spec.Environment]; !known {
 		s.Profile = Dev()
 	}
 	s.Spec = Spec{
-		Protect: s.Profile.Protect,
-		LogDays: s.Profile.LogDays,
-		Network: NetworkSpec{NATPerZone: s.Profile.NATPerZone, FlowLogs: true},
+		Environment: s.Spec.Environment,
+		Protect:     s.Profile.Protect,
+		LogDays:     s.Profile.LogDays,
+		Network:     NetworkSpec{NATPerZone: s.Profile.NATPerZone, FlowLogs: true},
+		GitOps:      GitOpsSpec{Revision: "main"},
 	}
 	decoder.Decode(s.file.At(), &s.Spec)
-	s.Spec.Environment = environment
 	s.unpackAddons()
 	s.normalise()
 	return s, nil

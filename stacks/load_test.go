@@ -49,11 +49,14 @@ func TestTheBasicKeysMakeAWholeStack(t *testing.T) {
 
 func TestWhatPulumiConfigSetWritesIsAStackFile(t *testing.T) {
 	d := validDraft("dev").with(
-		`account: 111111111111`, `protect: "true"`, `logDays: "90"`, `hub: '{"cluster": "hub"}'`,
+		`account: 111111111111`, `protect: "true"`, `logDays: "90"`, `hub: '{"cluster": "hub"}'`, `dns: ""`, `environment: ""`,
+		`addons: {kyverno: '{}', own: '{"repo": "https://example.com", "version": "1.0.0"}'}`,
 		withCluster("hub", "addons: {cert-manager: {email: {secure: AAA}}}"),
 	)
 	s := newProject(t).loadText("dev", "encryptionsalt: v1:AAA\n"+d.String())
-	wantProblems(t, s)
+	if s.Err() != nil || addonOf(s, "shop", "kyverno") == nil || addonOf(s, "shop", "own") == nil {
+		t.Errorf("got %q", s.Problems())
+	}
 	if !s.Spec.Protect || s.Spec.LogDays != 90 || s.Spec.Account != "111111111111" {
 		t.Errorf("got %+v", s.Spec)
 	}

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"reflect"
 	"regexp"
@@ -68,6 +69,9 @@ func (m model) schema() *node {
 
 	config := &node{Type: []string{"object", "null"}, Properties: map[string]*node{}, PatternProperties: map[string]*node{otherNamespace(): {}}, Others: false}
 	for name, value := range spec.Properties {
+		if pattern := &cmp.Or(definitions[name], value).Pattern; *pattern != "" {
+			*pattern += "|^$" // as `pulumi config set` leaves a keelson: key without a value
+		}
 		config.Properties[stackfile.Namespace+name] = value
 		config.PatternProperties["^"+name+"$"] = &node{Ref: "#/properties/config/properties/" + stackfile.Namespace + name}
 	}
@@ -99,7 +103,7 @@ func otherNamespace() string {
 
 var markup = regexp.MustCompile(`\[([^\]]+)\]\([^)]+\)|\*\*`)
 
-// schemaOf admits text everywhere, since `pulumi config set` writes numbers, booleans, JSON and empty keys as text.
+// schemaOf admits text everywhere, since `pulumi config set` writes numbers, booleans and JSON as text.
 func schemaOf(k *key, secrets bool) *node {
 	n := &node{Description: k.meaning}
 	if rest, required := strings.CutPrefix(k.byDefault, "required"); required {
@@ -108,7 +112,7 @@ func schemaOf(k *key, secrets bool) *node {
 		n.Description += " Default: " + k.byDefault + "."
 	}
 	n.Description = strings.TrimSpace(markup.ReplaceAllString(n.Description, "$1"))
-	orText := func(typ, pattern string) { n.Type, n.Pattern = []string{typ, "string", "null"}, "^$|^"+pattern }
+	orText := func(typ, pattern string) { n.Type, n.Pattern = []string{typ, "string", "null"}, "^"+pattern }
 
 	switch zero := reflect.Zero(k.typ); {
 	case len(k.choices) > 0:

@@ -38,12 +38,10 @@ func (c Cursor) Index(i int) Cursor { return c.At(strconv.Itoa(i)) }
 // Exists reports whether the file has the key, even without a value.
 func (c Cursor) Exists() bool { return c.node != nil }
 
-// IsSet reports whether the file gives the key a value. Empty text is none: `pulumi config set` writes it for every
-// key that had no value.
-func (c Cursor) IsSet() bool { return c.node != nil && c.node.kind != nullNode && !c.isEmptyText() }
-
-func (c Cursor) isEmptyText() bool {
-	return c.node != nil && c.node.kind == scalarNode && c.node.text == ""
+// IsSet reports whether the file gives the key a value. For a keelson: key itself, empty text is none: that is how
+// any `pulumi config set` rewrites one without a value.
+func (c Cursor) IsSet() bool {
+	return c.node != nil && c.node.kind != nullNode && (len(c.path) != 1 || c.node.kind != scalarNode || c.node.text != "")
 }
 
 // IsFilled is IsSet, except for an empty map or list, such as `pulumi config rm` leaves behind.

@@ -32,7 +32,7 @@ func (d Decoder) Decode(c Cursor, targets ...any) {
 }
 
 func (d Decoder) decode(c Cursor, v reflect.Value) {
-	if !c.IsSet() && (!c.isEmptyText() || !holdsText(v.Type())) {
+	if !c.IsSet() {
 		return
 	}
 	if open, ok := v.Addr().Interface().(*map[string]any); ok {
@@ -62,10 +62,6 @@ func (d Decoder) decode(c Cursor, v reflect.Value) {
 	default:
 		d.decodeScalar(c, v)
 	}
-}
-
-func holdsText(t reflect.Type) bool {
-	return t.Kind() == reflect.String || t.Kind() == reflect.Interface || t.Kind() == reflect.Pointer && holdsText(t.Elem())
 }
 
 func (d Decoder) decodeStructs(c Cursor, structs ...reflect.Value) {
@@ -131,8 +127,8 @@ func (d Decoder) decodeList(c Cursor, v reflect.Value) {
 	}
 	list := reflect.MakeSlice(v.Type(), len(c.node.items), len(c.node.items))
 	for i := range c.node.items {
-		if item := c.Index(i); !item.IsSet() && (!item.isEmptyText() || !holdsText(v.Type().Elem())) {
-			item.Reject("fill it in or remove it", "this item is empty")
+		if !c.Index(i).IsSet() {
+			c.Index(i).Reject("fill it in or remove it", "this item is empty")
 		}
 		d.decode(c.Index(i), list.Index(i))
 	}

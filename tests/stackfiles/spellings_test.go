@@ -76,7 +76,7 @@ func (w writer) respell(root *yaml.Node) {
 		{"clusters.shop.nodeGroups", "{}"}, {"addons.kyverno.values", "{}"}, {"apps.web.previews", "{}"}, {"apps.web.images.web.update", "{}"},
 	} {
 		if w.oneIn(2) {
-			add(root, absent[0], pick(w, absent[1], "null", "~", `""`))
+			add(root, absent[0], pick(w, absent[1], "null", "~"))
 		}
 	}
 	for _, p := range places(root) {
