@@ -8,6 +8,7 @@ import (
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/drift"
+	"github.com/keelson-platform/keelson/internal/sandbox/toolchain"
 	"github.com/keelson-platform/keelson/stacks"
 )
 
@@ -66,7 +67,14 @@ func (a *app) checkDrift(ctx context.Context, s *session) (drift.Report, error) 
 }
 
 func (a *app) deployed(ctx context.Context, s *session) (drift.Stack, error) {
-	d := drift.Stack{Name: s.Name, Region: s.Spec.Region, Addons: map[string][]*addon.Resolved{}, NoFlux: a.sandbox}
+	d := drift.Stack{Name: s.Name, Region: s.Spec.Region, Addons: map[string][]*addon.Resolved{}, Helm: "helm"}
+	if a.sandbox {
+		tools, err := toolchain.EnsureServers(ctx, a.stderr)
+		if err != nil {
+			return d, err
+		}
+		d.Helm, d.NoFlux = tools.Path("helm"), true
+	}
 	for _, c := range s.Clusters {
 		d.Addons[c.Key] = c.Addons()
 	}

@@ -87,21 +87,24 @@ func (a application) doubt() string {
 // syncOnce has Argo CD apply some objects as it last synced them. Such a sync prunes nothing, runs no hooks, and does not
 // bring in what a pause holds back.
 func (a application) syncOnce(ctx context.Context, hub *kube.Client, resources []managed) error {
-	var now struct {
-		Metadata  struct{ ResourceVersion string }
-		Operation *struct{}
-	}
-	at := applications + "/" + a.Metadata.Name
-	if err := hub.Get(ctx, at, &now); err != nil || now.Operation != nil { // one is under way
-		return err
-	}
 	var picked []object
 	for _, m := range resources {
 		picked = append(picked, object{"group": m.Group, "kind": m.Kind, "namespace": m.Namespace, "name": m.Name})
 	}
 	last, _ := a.lastSynced()
-	return hub.MergePatch(ctx, at, object{"metadata": object{"resourceVersion": now.Metadata.ResourceVersion}, "operation": object{
+	operation := object{
 		"initiatedBy": object{"username": "keelson"},
 		"sync":        object{"source": last.Source, "revision": last.Revision, "resources": picked, "syncOptions": a.Spec.SyncPolicy.SyncOptions},
-	}})
+	}
+	return retryConflicts(func() error {
+		var now struct {
+			Metadata  struct{ ResourceVersion string }
+			Operation *struct{}
+		}
+		at := applications + "/" + a.Metadata.Name
+		if err := hub.Get(ctx, at, &now); err != nil || now.Operation != nil { // one is under way
+			return err
+		}
+		return hub.MergePatch(ctx, at, object{"metadata": object{"resourceVersion": now.Metadata.ResourceVersion}, "operation": operation})
+	})
 }

@@ -32,11 +32,11 @@ func (s Stack) checkArgoCD(ctx context.Context, hub *cluster, clusters []*cluste
 		}
 	}
 	var checks []func(*Report)
-	charts := &renderer{}
+	charts := &renderer{helm: s.Helm}
 	for _, a := range all.Items {
 		labels := a.Metadata.Labels
 		of := Subject{Layer: layerArgoCD, Cluster: labels[gitops.ClusterLabel], Owner: labels[gitops.AddonLabel] + labels[gitops.AppLabel]}
-		i := slices.IndexFunc(clusters, func(c *cluster) bool { return c.key == of.Cluster })
+		i := slices.IndexFunc(clusters, func(c *cluster) bool { return s.isCluster(c, of.Cluster) })
 		if i < 0 || clusters[i].client == nil { // it has left the stack, or is reported as unreachable
 			continue
 		}
@@ -155,7 +155,7 @@ func (d delivery) checkObject(ctx context.Context, r *Report, m managed, held bo
 		o.differences = slices.DeleteFunc(o.differences, func(d difference) bool { return !byHand(d) })
 	}
 	f, drifted = t.finding(d.of, o)
-	f.fix = func(ctx context.Context) error { return t.rewrite(ctx, byHand, func(string) error { return nil }) }
+	f.fix = func(ctx context.Context) error { return t.rewrite(ctx, byHand) }
 	if outOfSync {
 		f.Repair = selfHeal
 	}

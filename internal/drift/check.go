@@ -6,6 +6,7 @@ package drift
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -26,6 +27,8 @@ type Stack struct {
 	Resources    []engine.Resource
 	// Addons holds the stack file's add-ons by cluster. They say which fields are unstable, and which CRDs a chart has.
 	Addons map[string][]*addon.Resolved
+	// Helm is the program that renders charts, by its name or its path.
+	Helm string
 	// NoFlux says that Flux's controllers are not meant to run, as in the sandbox.
 	NoFlux bool
 }
@@ -95,10 +98,12 @@ func (s Stack) checkResource(ctx context.Context, r *Report, c *cluster, deploye
 		c.checkRelease(ctx, r, deployed)
 		return
 	}
-	c.checkOwnObject(ctx, r, deployed)
 	if addon.KindOf(deployed.Inputs).String() == "HelmRelease.helm.toolkit.fluxcd.io" {
 		c.checkFlux(ctx, r, deployed.Inputs, s.NoFlux)
+		// An update leaves this field to flux suspend, and a destroy that was given up leaves it set.
+		deployed.Inputs = tree.Merge(tree.Nest("spec.suspend", false), deployed.Inputs)
 	}
+	c.checkOwnObject(ctx, r, deployed)
 }
 
 // clusters goes by the state's Kubernetes providers. Each of Keelson's is named after its cluster.
@@ -106,17 +111,21 @@ func (s Stack) clusters() (all []*cluster, hub *cluster) {
 	byProvider := map[resource.URN]*cluster{}
 	for _, r := range s.Resources {
 		if r.Type == "pulumi:providers:kubernetes" {
-			byProvider[r.URN] = &cluster{key: r.URN.Name(), kubeconfig: tree.Get[string](r.Inputs, "kubeconfig"), addons: s.Addons[r.URN.Name()]}
-		} else if c := byProvider[engine.ProviderOf(r.ResourceV3)]; c != nil {
-			if c.resources = append(c.resources, r); len(c.resources) == 1 {
-				all = append(all, c)
-			}
+			c := &cluster{key: r.URN.Name(), kubeconfig: tree.Get[string](r.Inputs, "kubeconfig"), addons: s.Addons[r.URN.Name()]}
+			byProvider[r.URN], all = c, append(all, c)
 			if c.kubeconfig == s.Outputs.Hub.Kubeconfig && hub == nil {
 				hub = c
 			}
+		} else if c := byProvider[engine.ProviderOf(r.ResourceV3)]; c != nil {
+			c.resources = append(c.resources, r)
 		}
 	}
-	return all, hub
+	// pulumi-eks makes providers of its own, which nothing uses.
+	return slices.DeleteFunc(all, func(c *cluster) bool { return len(c.resources) == 0 && !s.isCluster(c, c.key) }), hub
+}
+
+func (s Stack) isCluster(c *cluster, key string) bool {
+	return c.key == key && c.kubeconfig == s.Outputs.Clusters[key].Kubeconfig
 }
 
 func (c *cluster) connect(ctx context.Context, kubeconfig string) error {

@@ -5,14 +5,11 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/engine"
 	"github.com/keelson-platform/keelson/internal/kube"
 	"github.com/keelson-platform/keelson/internal/tree"
 )
@@ -127,78 +124,4 @@ func (t target) mask(f Field) Field {
 		}
 	}
 	return f
-}
-
-// restore creates the object if it is gone, and else takes back its differences.
-func (t target) restore(ctx context.Context) error {
-	return t.rewrite(ctx, func(difference) bool { return true }, func(at string) error {
-		return t.client.Create(ctx, path.Dir(at), t.expected, nil)
-	})
-}
-
-// rewrite takes back the differences that picks chooses, and leaves all else in the object as it is.
-func (t target) rewrite(ctx context.Context, picks func(difference) bool, ifGone func(path string) error) (err error) {
-	for range 5 { // controllers write to it too
-		var o observation
-		if o, err = t.observe(ctx); err != nil {
-			return err
-		}
-		picked := slices.DeleteFunc(o.differences, func(d difference) bool { return !picks(d) })
-		switch {
-		case o.path == "":
-			return errors.New("the cluster does not serve its kind")
-		case o.live == nil:
-			return t.discreet(ifGone(o.path))
-		case len(picked) == 0:
-			return nil
-		}
-		for _, d := range picked {
-			d.undo()
-		}
-		disown(o.live)
-		if err = t.client.Replace(ctx, o.path, o.live); !kube.IsConflict(err) {
-			break
-		}
-	}
-	return t.discreet(err)
-}
-
-// discreet leaves out the API server's message if that may quote a secret.
-func (t target) discreet(err error) error {
-	if status, ok := errors.AsType[*kube.StatusError](err); ok && (t.secret || t.isSecret()) {
-		return fmt.Errorf("%s %s: %s (HTTP %d)", status.Method, status.Path, status.Reason, status.Code)
-	}
-	return err
-}
-
-// checkOwnObject compares an object that Pulumi applied with its inputs.
-func (c *cluster) checkOwnObject(ctx context.Context, r *Report, deployed engine.Resource) {
-	t, of := target{cluster: c, expected: deployed.Inputs, secret: deployed.HasSecret}, Subject{Layer: layerPulumi, Cluster: c.key}
-	o, err := t.observe(ctx)
-	if c.viewOnly && kube.IsForbidden(err) {
-		r.skip(of.about(t.id(o)), "the hub's view role may not read it")
-		return
-	} else if err != nil {
-		r.cannotTell(of.about(t.id(o)), err)
-		return
-	}
-	patch := strings.HasSuffix(string(deployed.Type), "Patch") // the rest of the object is others'
-	isAddition := func(d difference) bool {
-		return d.Expected == nil && (!patch || !strings.HasPrefix(d.Path, "metadata"))
-	}
-	o.differences = slices.DeleteFunc(o.differences, func(d difference) bool { return d.Expected == nil && !isAddition(d) })
-	if f, drifted := t.finding(of, o); drifted {
-		// Only as Pulumi's own manager: any other would conflict with the next update.
-		f.fix = func(ctx context.Context) error {
-			at, err := t.locate(ctx)
-			if err == nil {
-				err = t.client.Apply(ctx, at, cmp.Or(tree.Get[string](deployed.Outputs, "__fieldManager"), "pulumi-kubernetes"), t.expected)
-			}
-			if err != nil {
-				return t.discreet(err)
-			}
-			return t.rewrite(ctx, isAddition, func(string) error { return nil })
-		}
-		r.found(f)
-	}
 }

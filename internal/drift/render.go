@@ -17,6 +17,7 @@ import (
 
 // renderer renders add-ons as Argo CD does. Argo CD keeps the result in a cache that only its own server reads.
 type renderer struct {
+	helm string
 	// mu keeps two runs of helm from writing one repository's index at once.
 	mu sync.Mutex
 }
@@ -46,7 +47,7 @@ func (r *renderer) render(ctx context.Context, d delivery) ([]object, error) {
 	} else {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		text, err = s.template(ctx, d.on, d.Spec.Destination.Namespace)
+		text, err = s.template(ctx, r.helm, d.on, d.Spec.Destination.Namespace)
 	}
 	if err != nil {
 		return nil, err
@@ -75,8 +76,8 @@ func (s source) objects() (text []byte, err error) {
 	return text, err
 }
 
-func (s source) template(ctx context.Context, c *cluster, namespace string) ([]byte, error) {
-	if _, err := exec.LookPath("helm"); err != nil {
+func (s source) template(ctx context.Context, helm string, c *cluster, namespace string) ([]byte, error) {
+	if _, err := exec.LookPath(helm); err != nil {
 		return nil, errors.New("helm is not on PATH")
 	}
 	version, kinds, err := c.client.Capabilities(ctx)
@@ -96,7 +97,7 @@ func (s source) template(ctx context.Context, c *cluster, namespace string) ([]b
 	}
 	defer func() { _ = os.RemoveAll(empty) }()
 	var problems bytes.Buffer
-	cmd := exec.CommandContext(ctx, "helm", append(args, "--", s.Helm.ReleaseName, chart)...)
+	cmd := exec.CommandContext(ctx, helm, append(args, "--", s.Helm.ReleaseName, chart)...)
 	cmd.Dir, cmd.Stdin, cmd.Stderr = empty, strings.NewReader(s.Helm.Values), &problems
 	text, err := cmd.Output()
 	if err != nil {
