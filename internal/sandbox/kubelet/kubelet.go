@@ -16,6 +16,8 @@ const (
 	// HoldAnnotation, set to "true" on a namespace, keeps the pods and custom resources in it from becoming ready
 	// until it goes. It also works on a single pod or custom resource. What is ready already stays so.
 	HoldAnnotation = "sandbox.keelson.dev/hold"
+	// DelayAnnotation, set to a duration such as "10s" on a namespace or a pod, keeps each new pod pending for that long.
+	DelayAnnotation = "sandbox.keelson.dev/ready-after"
 	// BrokenTag is the image tag that can never be pulled.
 	BrokenTag = "broken"
 

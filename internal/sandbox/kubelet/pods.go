@@ -27,6 +27,8 @@ var (
 	starting  = outcome{phase: "Running", message: "its process is starting"}
 	succeeded = outcome{phase: "Succeeded"}
 	onHold    = outcome{phase: "Pending", waiting: "ContainerCreating", message: "held by " + HoldAnnotation}
+	delayed   = outcome{phase: "Pending", waiting: "ContainerCreating", message: "delayed by " + DelayAnnotation}
+	badDelay  = outcome{phase: "Pending", waiting: "CreateContainerConfigError", message: DelayAnnotation + " must be a duration such as 10s"}
 	noImage   = outcome{phase: "Pending", waiting: "ImagePullBackOff", message: "the image tag " + BrokenTag + " cannot be pulled"}
 )
 
@@ -37,6 +39,8 @@ type podController struct {
 	pods       *mirror.Mirror[Pod]
 	namespaces *mirror.Mirror[object]
 	lastIP     netip.Addr
+	// arrivals holds, by UID, when each pod was first seen. Its own timestamp has whole seconds only.
+	arrivals map[string]time.Time
 }
 
 func runPods(ctx context.Context, client *kube.Client, runtime Runtime, log *slog.Logger) {
@@ -55,7 +59,13 @@ func runPods(ctx context.Context, client *kube.Client, runtime Runtime, log *slo
 func (c *podController) reconcile(ctx context.Context) error {
 	var errs []error
 	var runnable []Pod
+	now, earlier := time.Now(), c.arrivals
+	c.arrivals = map[string]time.Time{}
 	for _, pod := range c.pods.List() {
+		c.arrivals[pod.UID] = cmp.Or(earlier[pod.UID], now)
+		namespace, _ := c.namespaces.Get("", pod.Namespace)
+		delay, delayErr := time.ParseDuration(cmp.Or(pod.Annotations[DelayAnnotation], namespace.Annotations[DelayAnnotation], "0"))
+		due := c.arrivals[pod.UID].Add(delay)
 		path := pod.Path(core, "pods")
 		switch {
 		case pod.DeletionTimestamp != "":
@@ -73,6 +83,11 @@ func (c *podController) reconcile(ctx context.Context) error {
 			errs = append(errs, c.report(ctx, pod, noImage))
 		case pod.Status.Phase != "Running" && held(pod.Meta, c.namespaces):
 			errs = append(errs, c.report(ctx, pod, onHold))
+		case pod.Status.Phase != "Running" && delayErr != nil:
+			errs = append(errs, c.report(ctx, pod, badDelay))
+		case pod.Status.Phase != "Running" && now.Before(due):
+			time.AfterFunc(time.Until(due), c.changed.Raise)
+			errs = append(errs, c.report(ctx, pod, delayed))
 		default:
 			runnable = append(runnable, pod)
 		}
