@@ -35,6 +35,9 @@ func (a *app) upCommand() *cobra.Command {
 			return err
 		}
 		s, err := a.connectToUpdate(ctx, stack, flags.updateFlags)
+		if err == nil {
+			err = s.mayUpdate(ctx)
+		}
 		if err != nil {
 			return err
 		}
@@ -75,6 +78,11 @@ func (a *app) update(ctx context.Context, s *session, flags updateFlags, repairs
 			if err := a.confirmUpdate(ctx, s, state, changes); err != nil {
 				return err
 			}
+		}
+	}
+	if len(repairs.Drift) > 0 { // they take no lock, and another run may have begun while the question stood
+		if err := s.mayUpdate(ctx); err != nil {
+			return err
 		}
 	}
 	if err := repairs.OnClusters().Fix(ctx); err != nil {
