@@ -1,9 +1,13 @@
 package stacks
 
 import (
+	"context"
 	"fmt"
+	"os"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
@@ -52,7 +56,15 @@ func (d *deployment) declareTeardown() error {
 
 // clearCluster goes by the marker's inputs, since the stack file may no longer have the cluster.
 func (d *deployment) clearCluster(args *pulumi.ResourceHookArgs) error {
-	ctx, inputs := d.ctx.Context(), args.OldInputs.Mappable()
+	// An inline program's context has ended by the time that Pulumi deletes, and so has its connection to the engine.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	say := func(format string, args ...any) {
+		if line := fmt.Sprintf(format, args...); d.ctx.Log.Info(line, nil) != nil {
+			_, _ = fmt.Fprintln(os.Stderr, line)
+		}
+	}
+	inputs := args.OldInputs.Mappable()
 	text, flag := func(key string) string { return tree.Get[string](inputs, key) }, func(key string) bool { return tree.Get[bool](inputs, key) }
 	c := teardown.Cluster{
 		Stack: d.Name, Key: text("key"), Name: text("name"), Kubeconfig: text("kubeconfig"), HubKubeconfig: text("hubKubeconfig"),
@@ -63,7 +75,6 @@ func (d *deployment) clearCluster(args *pulumi.ResourceHookArgs) error {
 			return err
 		}
 	}
-	say := func(format string, args ...any) { _ = d.ctx.Log.Info(fmt.Sprintf(format, args...), nil) } // a lost line must not stop it
 	switch {
 	case !flag("created"):
 		return nil

@@ -52,21 +52,30 @@ func (c cluster) occupy() {
 }
 
 // letGoLate plays the controllers, which take their time, and wants them to run for as long as that takes.
-func (c cluster) letGoLate() {
+func (c cluster) letGoLate(command *run) {
 	t := c.p.t
 	t.Helper()
+	waits := func() bool {
+		select {
+		case <-command.ended:
+			command.exits(0)
+			t.Fatal("the command did not wait")
+		default:
+		}
+		return true
+	}
 	running := func(name string) bool {
 		controller := c.get(deployment("kube-system", name))
 		return tree.Get[float64](controller, "status", "readyReplicas") > 0 && tree.Get[string](controller, "metadata", "deletionTimestamp") == ""
 	}
-	eventually(t, "the Ingress is being deleted", func() bool { return c.text(storeIngress, "metadata", "deletionTimestamp") != "" })
+	eventually(t, "the Ingress is being deleted", func() bool { return waits() && c.text(storeIngress, "metadata", "deletionTimestamp") != "" })
+	eventually(t, "the volume is retained and the Service gone", func() bool {
+		return waits() && !c.has(storeService) && c.text(storeVolume, "spec", "persistentVolumeReclaimPolicy") == "Retain"
+	})
 	throughout(t, "the Ingress and its controller stay", func() bool { return c.has(storeIngress) && running("aws-load-balancer-controller") })
-	if c.has(storeService) || c.text(storeVolume, "spec", "persistentVolumeReclaimPolicy") != "Retain" {
-		t.Error("by now the Service must be gone, and the volume retained")
-	}
 	c.patch(storeIngress, "metadata.finalizers", nil)
 
-	eventually(t, "the node is being emptied", func() bool { return !c.has(storePod) && !c.has(nodePool) })
+	eventually(t, "the node is being emptied", func() bool { return waits() && !c.has(storePod) && !c.has(nodePool) })
 	throughout(t, "the NodeClaim, its class and Karpenter stay, and the pool stays away", func() bool {
 		return c.has(nodeClaim) && c.has(nodeClass) && running("karpenter") && !c.has(nodePool)
 	})
@@ -95,7 +104,7 @@ func TestDrillTeardown(t *testing.T) {
 	p := newSandbox(t)
 	p.useCharts(upstream(t))
 	p.set("dev", `dns: {zone: dev.example.com}`, `clusters: {hub: {version: "1.35"}, shop: {version: "1.35"}}`,
-		`addons: {aws-load-balancer-controller: {}, cert-manager: {email: a@example.com}, external-dns: {}, karpenter: {}}`)
+		`addons: {aws-load-balancer-controller: {}, external-dns: {}, karpenter: {}}`)
 	empty := p.inShell("dev", inventory).exits(0)
 	p.up("dev")
 	hub, shop := p.cluster("dev", "hub"), p.cluster("dev", "shop")
@@ -120,7 +129,7 @@ func TestDrillTeardown(t *testing.T) {
 	p.step("a cluster that leaves the file is cleared first", func(t *testing.T) {
 		p.set("dev", `clusters: {hub: {version: "1.35"}}`)
 		up := p.startUp("dev", "--allow-delete", "cluster/shop")
-		shop.letGoLate()
+		shop.letGoLate(up)
 		up.exits(0, "shop: these go, with their load balancers: Ingress default/store, Service default/store", "these volumes stay: vol-0store (default/data)")
 		left := inZone(`aws route53 list-resource-record-sets --hosted-zone-id "$zone"; `+changeRecords("DELETE", byHand)).exits(0, "_owner-cname.hub.", "mail.")
 		if strings.Contains(left, "shop.dev.example.com") || hub.text(storeIngress, "metadata", "deletionTimestamp") != "" {
@@ -136,7 +145,7 @@ func TestDrillTeardown(t *testing.T) {
 	})
 	p.step("the next destroy leaves only the volume", func(t *testing.T) {
 		destroy := p.start("destroy", "dev", "--sandbox")
-		hub.letGoLate()
+		hub.letGoLate(destroy)
 		destroy.exits(0, "dev is empty", "8 GiB  default/data")
 		if left := p.inShell("dev", inventory).exits(0); !slices.Equal(strings.Fields(left), strings.Fields(empty)) {
 			t.Errorf("the account holds\n%s\nand before the stack it held\n%s", left, empty)

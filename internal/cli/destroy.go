@@ -22,6 +22,9 @@ func (a *app) destroyCommand() *cobra.Command {
 			return errors.New("--timeout must be more than zero, such as 20m")
 		}
 		s, err := a.connect(ctx, stack, false)
+		if err == nil {
+			err = s.mayChange(ctx)
+		}
 		if err != nil {
 			return err
 		}
