@@ -1,0 +1,97 @@
+package tests
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// initialised moves a project into an empty folder, and runs init there with this checkout.
+func (p *project) initialised() *project {
+	p.t.Helper()
+	checkout, err := filepath.Abs("..")
+	must(p.t, err)
+	p.dir = p.t.TempDir()
+	p.ok("init", ".", "--module", "example.com/platform", "--replace", checkout)
+	return p
+}
+
+func TestANewUserFollowsGettingStarted(t *testing.T) {
+	p := newSandbox(t).initialised()
+	page, err := os.ReadFile("../docs/getting-started.md")
+	must(t, err)
+	// A block of the page starts with a comment that names its file.
+	block := func(name string) string {
+		found := regexp.MustCompile("(?s)```\\w+\n(?://|#) " + regexp.QuoteMeta(name) + "[^\n]*\n(.*?)```").FindSubmatch(page)
+		if found == nil {
+			p.t.Fatalf("the page has no block for %s", name)
+		}
+		return string(found[1])
+	}
+	own := filepath.Join(t.TempDir(), "keelson")
+
+	p.step("add an add-on, and build the project's command", func(t *testing.T) {
+		p.write("platform/reloader.go", block("platform/reloader.go"))
+		p.write("platform/platform.go", block("platform/platform.go"))
+		p.write("Pulumi.dev.yaml", p.read("Pulumi.dev.yaml")+block("Pulumi.dev.yaml"))
+		// In place of go mod tidy, which also wants the modules of other platforms and of the dependencies' tests.
+		sums, err := os.ReadFile("../go.sum")
+		must(t, err)
+		p.write("go.sum", string(sums))
+		offline := []string{"GOPROXY=off", "GOSUMDB=off", "GOWORK=off", "go"}
+		p.startProgram("env", append(offline, "build", "-mod=mod", "-o", own, "./cmd/keelson")...).exits(0)
+		p.startProgram("env", append(offline, "vet", "-mod=mod", "-atomic", ".")...).exits(0)
+		p.startProgram(own, "--version").exits(0, "example.com/platform/cmd/keelson")
+	})
+	p.step("check", func(*testing.T) {
+		p.start("check", "dev").exits(1, "would plan to delete", "go run ./cmd/keelson")
+		for _, stack := range []string{"dev", "stage", "prod"} {
+			p.startProgram(own, "check", stack, "--json").exits(0, `"problems": []`)
+		}
+		p.write("charts/keelson/values.yaml", "")
+		p.startProgram(own, "check", "dev").exits(1, "charts/keelson/values.yaml", "keelson charts refresh")
+		p.startProgram(own, "charts", "refresh").exits(0, "wrote   charts/keelson/values.yaml")
+		p.startProgram(own, "check", "dev").exits(0, "dev is in order.")
+	})
+	p.step("up", func(t *testing.T) {
+		up := p.startProgram(own, "up", "dev", "--sandbox", "--timeout", "10m")
+		_, shown, _ := strings.Cut(string(page), "```text\nCLUSTER")
+		shown, _, _ = strings.Cut(shown, "```")
+		if out := up.exits(0, "CLUSTER"+shown); !strings.Contains(shown, "reloader") || strings.Contains(out+up.stderr.String(), "\x1b") {
+			t.Errorf("the page lacks the add-on, or a pipe was sent terminal codes:\n%s", out)
+		}
+		p.startProgram(own, "sandbox", "down").exits(0)
+	})
+}
+
+func TestInitRefusesWithoutWriting(t *testing.T) {
+	p := newOffline(t)
+	p.start("init", "new").exits(1, "without a version", "--replace")
+	before := p.read("Pulumi.dev.yaml")
+	p.start("init", ".", "--keelson-version", "v0.3.0").exits(1, "already has Pulumi.dev.yaml")
+	for _, name := range []string{"new", "go.mod"} {
+		if _, err := os.Stat(filepath.Join(p.dir, name)); err == nil || p.read("Pulumi.dev.yaml") != before {
+			t.Errorf("wrote %s, or a stack file", name)
+		}
+	}
+}
+
+func TestAProjectOfStackFilesIsOnlyWarnedOfItsChart(t *testing.T) {
+	p := newOffline(t)
+	must(t, os.RemoveAll(filepath.Join(p.dir, "charts")))
+	p.start("check", "dev").exits(0, "charts/keelson: warning", "charts/keelson/Chart.yaml")
+	p.set("dev") // Helm delivers to a hub
+	if out := p.ok("check", "dev", "--json"); strings.Contains(out, "charts/keelson") {
+		t.Errorf("a stack that reads no chart was warned: %s", out)
+	}
+}
+
+func TestCINamesTheRolesOfAStack(t *testing.T) {
+	p := newOffline(t)
+	p.start("ci", "prod", "--json").exits(0, `"deployRoleArn": "arn:aws:iam::333333333333:role/keelson-prod-deploy"`,
+		`"previewRoleArn": "arn:aws:iam::333333333333:role/keelson-prod-preview"`, `"audience": "sts.amazonaws.com"`, `"region": "us-east-1"`)
+	p.set("dev")
+	p.start("ci", "dev").exits(1, "has no keelson:ci")
+}
