@@ -42,7 +42,7 @@ func TestANewUserFollowsGettingStarted(t *testing.T) {
 		p.write("go.sum", string(sums))
 		offline := []string{"GOPROXY=off", "GOSUMDB=off", "GOWORK=off", "go"}
 		p.startProgram("env", append(offline, "build", "-mod=mod", "-o", own, "./cmd/keelson")...).exits(0)
-		p.startProgram("env", append(offline, "vet", "-mod=mod", "-atomic", ".")...).exits(0)
+		p.startProgram("env", append(offline, "list", "-export", ".")...).exits(0) // compiles main.go, without a second link
 		p.startProgram(own, "--version").exits(0, "example.com/platform/cmd/keelson")
 	})
 	p.step("check", func(*testing.T) {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/keelson-platform/keelson/internal/sandbox/toolchain"
 	"github.com/keelson-platform/keelson/internal/scaffold"
+	"github.com/keelson-platform/keelson/internal/schema"
+	"github.com/keelson-platform/keelson/stacks"
 )
 
 func (a *app) initCommand() *cobra.Command {
@@ -45,7 +47,9 @@ func (a *app) initProject(dir string, module scaffold.Module) error {
 	if err != nil {
 		return err
 	}
-	//SCHEMA
+	if files[schema.FileName], err = schema.JSON(stacks.New(), dir); err != nil {
+		return err
+	}
 	if err := files.Write(dir); err != nil {
 		return err
 	}
