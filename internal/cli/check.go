@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/keelson-platform/keelson/internal/plan"
 	"github.com/keelson-platform/keelson/stacks"
 )
 
@@ -27,7 +28,7 @@ func (a *app) checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			problems = slices.Concat(stack.Problems(), problems)
+			problems = slices.Concat(stack.Problems(), plan.Check(stack), problems)
 			ok := !slices.ContainsFunc(problems, func(p stacks.Problem) bool { return !p.Warning })
 			if a.json {
 				return a.checkAsJSON(cmd.Context(), stack, ok, problems, m)

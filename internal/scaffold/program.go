@@ -75,6 +75,8 @@ func (p *Project) CheckBinary(build *debug.BuildInfo) error {
 	switch version, replaced := Version(build), p.replaced(); {
 	case build.Main.Path == p.mod.Module.Mod.Path && (p.atRoot || !stock):
 		return nil
+	case build.Main.Path == "" && slices.ContainsFunc(build.Deps, func(m *debug.Module) bool { return m.Path == p.mod.Module.Mod.Path }):
+		return nil // built from a file's name
 	case !stock || !p.asWritten():
 		reason = "has a Go program of its own that this keelson was not built from, so it would plan to delete what that adds"
 	case replaced != nil && replaced.New.Version == "": // a folder has no version to compare

@@ -141,6 +141,7 @@ func TestOnlyABinaryWithTheProjectsProgramMayRun(t *testing.T) {
 		"replaced by a checkout":   {build: binary(keelson, "(devel)"), replace: "../.."},
 		"replaced by a fork":       {build: stock, replace: "example.com/fork@v0.3.0", want: "takes Keelson from example.com/fork"},
 		"the project's own":        {build: binary(released.Path, "(devel)"), files: addition},
+		"built from a file":        {build: &debug.BuildInfo{Deps: []*debug.Module{{Path: released.Path}}}, files: addition},
 		"another project's":        {build: binary("example.com/other", "(devel)"), want: "program of its own"},
 		"an unrelated module":      {build: stock, files: map[string]string{"go.mod": "module example.com/shop"}},
 		"Keelson's own repository": {build: stock, files: map[string]string{"go.mod": "module " + keelson}},
