@@ -35,6 +35,8 @@ var files = []struct {
 	{"config:\n<<<<<<< HEAD\n  a: b\n=======\n  a: c\n>>>>>>> other\n", "f.yaml:2: a merge conflict", true},
 	{"config: {}\n---\n---\nconfig: {}", "f.yaml:3: a second YAML document", true},
 	{"config:\n  a: " + strings.Repeat("[", 65) + strings.Repeat("]", 65), "f.yaml:2: keelson:a[0]: …deeper than 64 levels", true},
+	{"```yaml\nconfig: {}\n```\n", "f.yaml:1: this is Markdown", true},
+	{"config:\n  a:\u00a0b\n  c: d\n", "f.yaml:2: this line has a no-break space", true},
 	{"confg: {}", "did you mean config?", false},
 	{"config:\n\u00a0\u00a0text: a", "f.yaml:2: …invisible character U+00A0", false},
 	{"environment: prod", "warning: environment: …keelson:environment", false},

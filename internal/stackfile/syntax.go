@@ -34,6 +34,9 @@ func parseYAML(content []byte) (first, later *yaml.Node, err error) {
 var (
 	yamlErrorStart = regexp.MustCompile(`^yaml: (?:unmarshal errors:\s+)?(?:line (\d+): )?`)
 	conflictMarker = regexp.MustCompile(`(?m)^(<{7}|>{7}) `)
+	codeFence      = regexp.MustCompile("(?m)^```")
+	// hardSpace matches a no-break space where YAML needs a space, as text from a web page often has it.
+	hardSpace = regexp.MustCompile(`(?m)^[^#"'\n]*[:-]\x{A0}|^ *\x{A0}`)
 )
 
 // yamlError splits the parser's error into its line, which is 0 if it names none, and its first message.
@@ -47,8 +50,17 @@ func yamlError(err error) (line int, message string) {
 
 // syntaxProblem explains an error of parseYAML.
 func syntaxProblem(content []byte, err error) Problem {
-	if at := conflictMarker.FindIndex(content); at != nil {
-		return Problem{Line: 1 + bytes.Count(content[:at[0]], []byte("\n")), Message: "a merge conflict is marked here", Fix: "resolve it, and remove the markers"}
+	for _, pasted := range []struct {
+		pattern      *regexp.Regexp
+		message, fix string
+	}{
+		{conflictMarker, "a merge conflict is marked here", "resolve it, and remove the markers"},
+		{codeFence, "this is Markdown, not YAML", "remove the lines with ```"},
+		{hardSpace, "this line has a no-break space (U+00A0)", "type its spaces again"},
+	} {
+		if at := pasted.pattern.FindIndex(content); at != nil {
+			return Problem{Line: 1 + bytes.Count(content[:at[0]], []byte("\n")), Message: pasted.message, Fix: pasted.fix}
+		}
 	}
 	line, message := yamlError(err)
 	text := ""
