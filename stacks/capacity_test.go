@@ -1,0 +1,15 @@
+package stacks
+
+import (
+	"fmt"
+	"testing"
+)
+
+func TestAStackTooLargeToPreviewIn16GBGetsAWarning(t *testing.T) {
+	fleet := func(n int) draft {
+		return validDraft("dev").with(`clusters: {hub: {version: "1.35"}, ` + repeated(n-1, `c%d: {version: "1.35"}`) + "}")
+	}
+	wantProblems(t, newProject(t).valid(fleet(roomyClusters)))
+	wantProblems(t, newProject(t).valid(fleet(roomyClusters+1)),
+		fmt.Sprintf("warning: clusters: a preview of %d running clusters takes about 17 GB…split it", roomyClusters+1))
+}
