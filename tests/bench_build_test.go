@@ -1,0 +1,49 @@
+package tests
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// BenchmarkBuild builds main.go from an empty cache. It then builds a few of the packages that importing the SDK's
+// helm/v3 would add, and estimates the whole from them.
+func BenchmarkBuild(b *testing.B) {
+	const (
+		kubernetesSDK = "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/"
+		samples       = 4
+	)
+	cache := b.TempDir()
+	goTool := func(args ...string) (printed []string, cpuSeconds float64) {
+		cmd := exec.Command("go", args...)
+		cmd.Dir, cmd.Env, cmd.Stderr = "..", append(os.Environ(), "GOCACHE="+cache), os.Stderr
+		out, err := cmd.Output()
+		must(b, err)
+		return strings.Fields(string(out)), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
+	}
+	began := time.Now()
+	_, cpu := goTool("build", "-trimpath", "-o", filepath.Join(b.TempDir(), "program"), ".")
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(time.Since(began).Seconds(), "s")
+	b.ReportMetric(cpu, "cpu-s")
+
+	own, _ := goTool("list", "-deps", ".")
+	added, _ := goTool("list", "-deps", kubernetesSDK+"helm/v3")
+	added = slices.DeleteFunc(added, func(name string) bool { return !strings.HasPrefix(name, kubernetesSDK) || slices.Contains(own, name) })
+	build := []string{"build", "-trimpath"}
+	for i := range samples {
+		build = append(build, added[i*len(added)/samples])
+	}
+	// A sample may import another of the added packages.
+	built, _ := goTool(append([]string{"list", "-deps"}, build[2:]...)...)
+	built = slices.DeleteFunc(built, func(name string) bool { return !slices.Contains(added, name) })
+	_, sampled := goTool(build...)
+	each := sampled / float64(len(built))
+	b.ReportMetric(float64(len(added)), "added-packages")
+	b.ReportMetric(each, "cpu-s/package")
+	b.ReportMetric(cpu/(cpu+each*float64(len(added))), "cpu/with-helm")
+}
