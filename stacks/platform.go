@@ -2,7 +2,6 @@ package stacks
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"runtime/debug"
@@ -21,6 +20,7 @@ import (
 
 // Platform is what Keelson has declared for a stack, as one Extension sees it.
 type Platform struct {
+	// Stack is shared with the other extensions, and must not be changed.
 	Stack *Stack
 	// Network is nil when all of the stack's clusters are existing ones.
 	Network *network.Network
@@ -100,7 +100,7 @@ func (d *deployment) declareExtensions() error {
 func (e extension) declare(ctx *pulumi.Context, p *Platform) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = errors.Join(fmt.Errorf("panic: %v", cause), errors.New(string(debug.Stack())))
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
 	return e.Declare(ctx, p)

@@ -27,6 +27,7 @@ type Profile struct {
 
 // AddonDefaults are an environment's choices for an add-on.
 type AddonDefaults struct {
+	// Version replaces that of the add-on's chart.
 	Version string
 	// Values are raw Helm values. They give way to those that the stack file decides, through values or a typed setting.
 	Values addon.Values

@@ -18,7 +18,7 @@ import (
 	"github.com/keelson-platform/keelson/components/catalog"
 )
 
-// Program is what main.go and the keelson command both run.
+// Program is what main.go and the keelson command both run. Start from New, and add to it.
 type Program struct {
 	// Addons can be enabled in stack files, by name.
 	Addons []*addon.Addon

@@ -23,7 +23,8 @@ type AppPlacement = apps.Placement
 
 // Stack is a stack file, decoded and resolved. Use it only if Err returns nil.
 type Stack struct {
-	Name    string
+	Name string
+	// Spec holds the file's keys over their defaults, and Profile is that of its environment.
 	Spec    Spec
 	Profile Profile
 	// Clusters are sorted by key.
@@ -52,8 +53,10 @@ type Stack struct {
 type Cluster struct {
 	ClusterSpec
 	// Key is its key in the stack file, and Name its name in EKS.
-	Key, Name  string
-	Hub        bool
+	Key, Name string
+	// Hub is true for the cluster that runs the stack's own Argo CD.
+	Hub bool
+	// NodeGroups is nil for an existing cluster.
 	NodeGroups map[string]cluster.NodeGroup
 	// Helm holds the add-ons that Pulumi installs, and GitOps those that Argo CD or Flux does. Either may be empty.
 	Helm, GitOps *addon.Set

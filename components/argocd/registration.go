@@ -19,7 +19,8 @@ type RegistrationArgs struct {
 	Cluster *cluster.Cluster
 	// Stack and Key name the cluster in Argo CD, as STACK-KEY.
 	Stack, Key string
-	Labels     addon.Values
+	// Labels go on the Secret, for ApplicationSets to select by.
+	Labels addon.Values
 	// Annotations may hold inputs.
 	Annotations addon.Values
 	// After is what must exist before Argo CD starts to deliver to the cluster.

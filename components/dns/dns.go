@@ -21,7 +21,8 @@ type Args struct {
 	Delegated bool
 	// Certificate asks for an ACM certificate for the domain and its wildcard.
 	Certificate bool
-	Protect     bool
+	// Protect makes Pulumi refuse to delete the zone.
+	Protect bool
 }
 
 // Parent is the zone above.

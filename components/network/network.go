@@ -15,7 +15,8 @@ import (
 // Args configure a new VPC.
 type Args struct {
 	// Prefix starts the names of the AWS resources.
-	Prefix          string
+	Prefix string
+	// Account is needed only for flow logs. Region is that of the provider.
 	Account, Region string
 	// CIDR is an IPv4 network from /16 to /20.
 	CIDR netip.Prefix

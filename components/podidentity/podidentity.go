@@ -13,6 +13,7 @@ import (
 
 // Args configure an identity.
 type Args struct {
+	// RoleName is the name of the new role, which must be unique in the account.
 	RoleName string
 	// ClusterARN is plain text, so that the role need not wait for the cluster.
 	ClusterARN string
