@@ -78,6 +78,16 @@ func TestAnExtensionGetsItsSettingsThePlatformAndTheStacksProvider(t *testing.T)
 	p.WantOrder(p.Find("pulumi:providers:aws", "aws"), queue, record)
 }
 
+func TestAResourceOutsideAnyComponentHasPlaceholdersToo(t *testing.T) {
+	keelsontest.Run(t, func(ctx *pulumi.Context) error {
+		dead, err := sqs.NewQueue(ctx, "dead", nil)
+		if err != nil {
+			return err
+		}
+		return errorOf(sqs.NewQueue(ctx, "jobs", &sqs.QueueArgs{Tags: pulumi.StringMap{"dead": dead.Name}}))
+	}, nil).Find("Queue", "jobs").Want("tags.dead", "(name of dead)")
+}
+
 func TestAnExtensionsSectionIsCheckedStrictly(t *testing.T) {
 	program := extended(func(*pulumi.Context, *stacks.Platform, *own) error { return nil })
 	for section, want := range map[string]string{

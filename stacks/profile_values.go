@@ -49,6 +49,10 @@ func contradict(defaults, chosen reflect.Value, entry layers) {
 			field.SetString(field.String() + "x")
 		case field.CanInt():
 			field.SetInt(field.Int() + 1)
+		case field.CanUint():
+			field.SetUint(field.Uint() + 1)
+		case field.CanFloat():
+			field.SetFloat(field.Float() + 1)
 		default:
 			field.SetZero()
 		}

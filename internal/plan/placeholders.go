@@ -32,7 +32,8 @@ func (m *mocks) noteShape(args *pulumi.ResourceTransformationArgs) *pulumi.Resou
 // that they use, which keeps the plan of a large fleet quick.
 func (m *mocks) computed(r Resource) fields {
 	outputs := fields{}
-	own := strings.Contains(r.Parent, "::keelson:") && !strings.Contains(r.Parent, names.ExtensionType)
+	path := string(resource.URN(r.URN).QualifiedType())
+	own := strings.HasPrefix(path, "keelson:") && !strings.HasPrefix(path, names.ExtensionType)
 	if shape, known := m.shapes.Load(r.Type); known && !own && !strings.HasPrefix(r.Type, "pulumi:") {
 		outputs = fill(shape.(reflect.Type), "", r.Name, 0)
 	}
