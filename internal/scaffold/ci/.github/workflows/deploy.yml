@@ -47,7 +47,7 @@ jobs:
   stage:
     needs: [dev]
     if: >-
-      !failure() && !cancelled() &&
+      !cancelled() && !contains(needs.*.result, 'failure') && !contains(needs.*.result, 'cancelled') &&
       contains(fromJSON(vars.KEELSON_STACKS || '[]'), 'stage') && (!inputs.stack || inputs.stack == 'stage')
     # No environment, as for dev.
     runs-on: ${{ vars.KEELSON_RUNNER_STAGE || vars.KEELSON_RUNNER || 'ubuntu-latest' }}
@@ -65,7 +65,7 @@ jobs:
   prod:
     needs: [dev, stage]
     if: >-
-      !failure() && !cancelled() &&
+      !cancelled() && !contains(needs.*.result, 'failure') && !contains(needs.*.result, 'cancelled') &&
       contains(fromJSON(vars.KEELSON_STACKS || '[]'), 'prod') && (!inputs.stack || inputs.stack == 'prod')
     environment: prod # all that the role trusts: give it reviewers, and limit it to the branch
     runs-on: ${{ vars.KEELSON_RUNNER_PROD || vars.KEELSON_RUNNER || 'ubuntu-latest' }}
