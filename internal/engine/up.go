@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/auto/optup"
@@ -22,8 +23,9 @@ type Options struct {
 
 // prepare passes on the options that the Kubernetes provider takes from its environment.
 func (s *Stack) prepare(o Options) {
-	if o.Refresh { // otherwise a cluster that is down for a minute loses all its resources from the state
-		s.inline.Workspace().SetEnvVar("PULUMI_K8S_DELETE_UNREACHABLE", "false")
+	const deleteUnreachable = "PULUMI_K8S_DELETE_UNREACHABLE"
+	if o.Refresh && os.Getenv(deleteUnreachable) != "" { // a cluster that is down for a minute would lose all its resources from the state
+		s.inline.Workspace().SetEnvVar(deleteUnreachable, "false")
 	}
 	if o.Force {
 		s.inline.Workspace().SetEnvVar("PULUMI_K8S_ENABLE_PATCH_FORCE", "true")
