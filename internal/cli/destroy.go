@@ -102,8 +102,14 @@ func (a *app) destroy(ctx context.Context, s *session, t *teardown.Stack, timeou
 
 // skipClearing stands in for the program's hook, since destroy clears all clusters at once, marked or not.
 func skipClearing(program *pulumi.Context) error {
-	_, err := program.RegisterResourceHook(teardown.Hook, func(*pulumi.ResourceHookArgs) error { return nil }, nil)
-	return err
+	hook, err := program.RegisterResourceHook(teardown.Hook, func(*pulumi.ResourceHookArgs) error { return nil }, nil)
+	if err != nil {
+		return err
+	}
+	// A program waits for a hook's registration only if a resource is bound to it. A destroy creates none.
+	var bound struct{ pulumi.ResourceState }
+	return program.RegisterComponentResource(teardown.Marker, "destroy", &bound,
+		pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeCreate: []*pulumi.ResourceHook{hook}}))
 }
 
 // unpin follows a failure. It goes on if leaked network interfaces may have been the cause, and else names those that are left.
