@@ -106,9 +106,9 @@ func skipClearing(program *pulumi.Context) error {
 	if err != nil {
 		return err
 	}
-	// A program waits for a hook's registration only if a resource is bound to it. A destroy creates none.
+	// A program waits for a hook's registration only if a resource is bound to it. This one goes again at once.
 	var bound struct{ pulumi.ResourceState }
-	return program.RegisterComponentResource(teardown.Marker, "destroy", &bound,
+	return program.RegisterComponentResource(teardown.Marker, "hook", &bound,
 		pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeCreate: []*pulumi.ResourceHook{hook}}))
 }
 

@@ -48,7 +48,11 @@ func (a *app) checkBinary(cmd *cobra.Command, _ []string) error {
 	if project.MayDiffer(buildInfo()) {
 		a.say("warning: this keelson was not built from %s, and ignores any edit to its Go code: `go run ./cmd/keelson` does not", a.dir)
 	}
-	return project.CheckBinary(buildInfo())
+	if err = project.CheckBinary(buildInfo()); err != nil && !project.HasCommand() { // it has no other binary to turn to
+		a.say("warning: %v", err)
+		return nil
+	}
+	return err
 }
 
 // chartProblems are only warnings in a project that init did not write, since that may keep its chart elsewhere.
