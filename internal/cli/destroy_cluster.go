@@ -32,7 +32,13 @@ func (a *app) confirmUpdate(ctx context.Context, s *session, state engine.State,
 	if err := a.confirm(ctx, "Update", s.Stack); err != nil {
 		return err
 	}
+	if len(t.Clusters) == 0 {
+		return nil
+	}
 	timeout, err := envvar.Wait()
+	if err == nil { // clearing takes no lock, and another run may have begun while the question stood
+		err = s.mayUpdate(ctx)
+	}
 	if err != nil {
 		return err
 	}
