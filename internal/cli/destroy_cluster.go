@@ -28,6 +28,14 @@ func (a *app) confirmUpdate(ctx context.Context, s *session, state engine.State,
 	if err != nil {
 		return err
 	}
+	for _, c := range t.Clusters { // the hub in the state may not be the stack file's, so each is asked
+		if c.Kubeconfig == "" {
+			continue
+		}
+		if err := teardown.RefuseSharedHub(ctx, c.Kubeconfig, s.Name); err != nil {
+			return err
+		}
+	}
 	a.sayAll(lines)
 	if err := a.confirm(ctx, "Update", s.Stack); err != nil {
 		return err
