@@ -106,11 +106,11 @@ func (s *Stack) each(do func(int, Cluster) error) error {
 	return errors.Join(errs...)
 }
 
-// named returns the Pulumi names of the chosen resources that a destroy deletes.
+// named returns the Pulumi names of the chosen resources.
 func (s *Stack) named(chosen func(apitype.ResourceV3) bool) []string {
 	var found []string
 	for _, r := range s.resources {
-		if chosen(r) && !r.External && !r.RetainOnDelete {
+		if chosen(r) {
 			token := string(r.Type)
 			found = append(found, token[strings.LastIndex(token, ":")+1:]+" "+cmp.Or(tree.Get[string](r.Inputs, "name"), r.URN.Name()))
 		}
@@ -118,9 +118,11 @@ func (s *Stack) named(chosen func(apitype.ResourceV3) bool) []string {
 	return found
 }
 
+// ofTypes names those of some types that a destroy deletes.
 func (s *Stack) ofTypes(prefixes ...string) []string {
 	return s.named(func(r apitype.ResourceV3) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(string(r.Type), prefix) })
+		return !r.External && !r.RetainOnDelete &&
+			slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(string(r.Type), prefix) })
 	})
 }
 
