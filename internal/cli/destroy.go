@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -68,6 +69,7 @@ func (a *app) destroy(ctx context.Context, s *session, t *teardown.Stack, timeou
 	if err := a.confirm(ctx, "Destroy", s.Stack); err != nil {
 		return err
 	}
+	var cleared atomic.Bool
 	err = s.pulumi.Destroy(ctx, a.stderr, func(program *pulumi.Context) error {
 		if !t.Joins && t.HubKubeconfig != "" { // a stack may have joined while the question stood
 			if err := teardown.RefuseSharedHub(ctx, t.HubKubeconfig, s.Name); err != nil {
@@ -80,10 +82,11 @@ func (a *app) destroy(ctx context.Context, s *session, t *teardown.Stack, timeou
 		if _, err := t.SweepInterfaces(ctx, a.say); err != nil {
 			return err
 		}
+		cleared.Store(true)
 		return skipClearing(program)
 	}, false)
-	if err != nil && ctx.Err() == nil {
-		err = a.unpin(ctx, s, err)
+	if err != nil && ctx.Err() == nil && cleared.Load() { // the second attempt neither refuses nor clears
+		err = a.unpin(ctx, s, t.Clusters, err)
 	}
 	if err != nil {
 		return fmt.Errorf("%w\nRun destroy again to go on. To keep the stack instead, run `keelson up %s --repair`", err, s.Name)
@@ -113,12 +116,13 @@ func skipClearing(program *pulumi.Context) error {
 }
 
 // unpin follows a failure. It goes on if leaked network interfaces may have been the cause, and else names those that are left.
-func (a *app) unpin(ctx context.Context, s *session, failure error) error {
+func (a *app) unpin(ctx context.Context, s *session, clusters []teardown.Cluster, failure error) error {
 	state, err := s.pulumi.State(ctx)
 	if err != nil {
 		return failure
 	}
 	t := teardownOf(s.Stack, state)
+	t.Clusters = clusters // they may have left the state by the time that a subnet is found to be pinned
 	if swept, err := t.SweepInterfaces(ctx, a.say); err != nil {
 		return errors.Join(failure, err)
 	} else if swept > 0 {
