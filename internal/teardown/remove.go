@@ -54,6 +54,8 @@ func (w *clearing) stuck(ctx context.Context, left []object) error {
 	if len(left) == 0 {
 		return nil
 	}
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second) // the API server may be what is stuck
+	defer cancel()
 	var text strings.Builder
 	for _, o := range left {
 		fmt.Fprintf(&text, "\n  %s", o)
