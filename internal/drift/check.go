@@ -87,7 +87,9 @@ func (s Stack) CheckRest(ctx context.Context) Report {
 			}
 		}
 	}
-	if hub != nil && hub.client != nil {
+	if hub == nil {
+		connected.cannotTell(Subject{Layer: layerArgoCD}, "the state lacks the hub of the last update that finished: run up")
+	} else if hub.client != nil {
 		checks = append(checks, func(r *Report) { *r = s.checkArgoCD(ctx, hub, clusters) })
 	}
 	return Join(connected, inParallel(checks))
