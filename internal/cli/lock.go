@@ -12,11 +12,7 @@ import (
 
 func (a *app) lockCommand() *cobra.Command {
 	cmd := a.stackCommand("lock", "Record the image digests that a stack is running in "+images.LockFile, func(ctx context.Context, stack *stacks.Stack) error {
-		s, err := a.connect(ctx, stack, false)
-		if err != nil {
-			return err
-		}
-		state, err := s.pulumi.State(ctx)
+		_, state, err := a.readState(ctx, stack)
 		if err != nil {
 			return err
 		}

@@ -95,6 +95,16 @@ func (a *app) connect(ctx context.Context, stack *stacks.Stack, runsProgram bool
 	return a.open(ctx, stack, b, runsProgram)
 }
 
+// readState connects for a command that only looks at what is deployed.
+func (a *app) readState(ctx context.Context, stack *stacks.Stack) (*session, engine.State, error) {
+	s, err := a.connect(ctx, stack, false)
+	if err != nil {
+		return nil, engine.State{}, err
+	}
+	state, err := s.pulumi.State(ctx)
+	return s, state, err
+}
+
 // deployTools are those on which pulumi-eks insists.
 var deployTools = []string{"aws", "kubectl"}
 

@@ -18,11 +18,7 @@ import (
 
 func (a *app) statusCommand() *cobra.Command {
 	cmd := a.stackCommand("status", "Show every add-on and application on every cluster", func(ctx context.Context, stack *stacks.Stack) error {
-		s, err := a.connect(ctx, stack, false)
-		if err != nil {
-			return err
-		}
-		state, err := s.pulumi.State(ctx)
+		s, state, err := a.readState(ctx, stack)
 		if err != nil {
 			return err
 		}
