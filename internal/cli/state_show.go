@@ -101,12 +101,16 @@ func oneLine(text string) string {
 
 // printSection prints a table after an empty line, unless it has no rows.
 func (a *app) printSection(headings string, rows [][]string) {
-	if len(rows) == 0 {
-		return
+	if len(rows) > 0 {
+		a.print("")
+		a.printTable(headings, rows)
 	}
+}
+
+func (a *app) printTable(headings string, rows [][]string) {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "\n"+headings)
+	_, _ = fmt.Fprintln(table, headings)
 	for _, row := range rows {
 		for i := range row {
 			row[i] = oneLine(row[i])

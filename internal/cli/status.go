@@ -3,10 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
@@ -91,26 +89,20 @@ func (a *app) printStatus(stack *stacks.Stack, outputs engine.Outputs, rows []fl
 			Apps     []fleet.Row        `json:"apps"`
 		}{stack.Name, clusters, addons, apps})
 	}
-	if err := a.printRows("ADD-ON\tVERSION", addons); err != nil || len(apps) == 0 {
-		return err
+	a.printRows("ADD-ON\tVERSION", addons)
+	if len(apps) > 0 {
+		a.print("")
+		a.printRows("APPLICATION\tREVISION", apps)
 	}
-	a.print("")
-	return a.printRows("APPLICATION\tREVISION", apps)
+	return nil
 }
 
-func (a *app) printRows(headings string, rows []fleet.Row) error {
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "CLUSTER\t"+headings+"\tDELIVERY\tSYNC\tHEALTH\t")
+func (a *app) printRows(headings string, rows []fleet.Row) {
+	var cells [][]string
 	for _, r := range rows {
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n",
-			r.Cluster, cmp.Or(r.Subject(), "-"), cmp.Or(r.Version, "-"), r.Delivery, r.Sync, r.Health, strings.Join(strings.Fields(r.Reason), " "))
+		cells = append(cells, []string{r.Cluster, cmp.Or(r.Subject(), "-"), cmp.Or(r.Version, "-"), r.Delivery, r.Sync, r.Health, r.Reason})
 	}
-	err := table.Flush()
-	for line := range strings.Lines(text.String()) {
-		a.print("%s", strings.TrimSpace(line))
-	}
-	return err
+	a.printTable("CLUSTER\t"+headings+"\tDELIVERY\tSYNC\tHEALTH\t", cells)
 }
 
 func (a *app) printNextSteps(stack *stacks.Stack, outputs engine.Outputs) {
