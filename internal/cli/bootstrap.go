@@ -18,10 +18,6 @@ import (
 	"github.com/keelson-platform/keelson/stacks"
 )
 
-func (a *app) stackFile(stack *stacks.Stack) string {
-	return filepath.Join(a.dir, stackfile.Name(stack.Name))
-}
-
 func (a *app) bootstrapCommand() *cobra.Command {
 	return a.withJSON(a.withSandbox(a.withYes(a.stackCommand("bootstrap", "Create the stack's backend, secrets key and CI roles",
 		func(ctx context.Context, stack *stacks.Stack) (err error) {

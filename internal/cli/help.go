@@ -17,12 +17,10 @@ var examples = map[string][]string{
 	"check":              {"keelson check dev", "helm template ./web | keelson check prod --manifests - --namespace shop"},
 	"ci":                 {"keelson ci prod --json"},
 	"completion":         {"source <(keelson completion bash)", "keelson completion fish > ~/.config/fish/completions/keelson.fish"},
-	"destroy":            {"keelson destroy dev"},
 	"env":                {`eval "$(keelson env prod)"`},
 	"graph":              {"keelson graph dev", "keelson graph prod --cluster shop --format dot | dot -Tsvg > order.svg"},
 	"lock":               {"keelson lock stage"},
 	"plan":               {"keelson plan dev", "keelson plan dev --json"},
-	"preview":            {"keelson preview prod --diff", "keelson preview dev --expect-no-changes"},
 	"render":             {"keelson render dev --out rendered"},
 	"sandbox":            {"keelson sandbox status", "keelson sandbox down"},
 	"sandbox down":       {"keelson sandbox down"},
@@ -30,7 +28,6 @@ var examples = map[string][]string{
 	"sandbox kubeconfig": {"keelson sandbox kubeconfig dev shop > shop.kubeconfig"},
 	"sandbox status":     {"keelson sandbox status --json"},
 	"status":             {"keelson status prod", "keelson status dev --sandbox --json"},
-	"up":                 {"keelson up dev --sandbox", "keelson up prod --remove-addon kyverno"},
 }
 
 // addHelp gives a command, and those below it, their examples and the completion of their arguments.
