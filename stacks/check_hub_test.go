@@ -53,6 +53,11 @@ func TestAStackIsComparedWithTheProjectsOthers(t *testing.T) {
 		{hosting("dev", "stage"), joining("stage", "dev-hub").with("region: us-west-2", "network: {vpcId: vpc-00000001, privateSubnets: [subnet-00000001, subnet-00000002]}"), []string{"warning: hub.cluster: …but not in…region: us-east-1"}},
 		{hosting("dev", "stage"), joining("stage", "dev-hub").with(hubRange), []string{"warning: network.cidr: …overlaps 10.10.0.0/16 in Pulumi.dev.yaml"}},
 		{hosting("dev", "stage"), joining("stage", "dev-hub").with(hubRange, private, noPublic), []string{"network.cidr: …no route"}},
+		{
+			hosting("dev", "stage"),
+			joining("stage", "dev-hub").with(hubRange, private, noPublic, `clusters: {shop: {version: "1.35", delivery: helm}}`),
+			[]string{"warning: network.cidr: …cannot be connected"},
+		},
 		{joining("qa", "dev-hub"), joining("stage", "dev-hub"), nil},
 		{joining("qa", "dev-hub").with(private), joining("stage", "dev-hub").with(private), []string{"warning: network.cidr: …Pulumi.qa.yaml"}},
 		{validDraft("dev"), validDraft("prod").with("backend: s3://example-dev/prod"), []string{"backend: prod shares this bucket with Pulumi.dev.yaml"}},

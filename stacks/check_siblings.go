@@ -106,8 +106,9 @@ func (l *loader) checkRangeAgainst(other *Stack) {
 	}
 	const fix = "give each stack of a hub its own range; a VPC's range cannot be changed once it exists"
 	at, file := l.file.At("network", "cidr"), stackfile.Name(other.Name)
+	usesHub := len(l.Spec.Apps) > 0 || slices.ContainsFunc(l.Clusters, func(c *Cluster) bool { return c.Delivery == ArgoCD })
 	switch private := l.isReachedPrivately(); {
-	case other == l.host && private && len(l.Spec.Access.PublicCIDRs) == 0:
+	case other == l.host && usesHub && private && len(l.Spec.Access.PublicCIDRs) == 0:
 		at.Refuse(fix, "%s overlaps the hub's %s in %s, so no route can lead from the hub to the private endpoints", own, theirs, file)
 	case other == l.host || private && other.isReachedPrivately():
 		at.Warn(fix, "%s overlaps %s in %s, so the hub cannot be connected to this VPC", own, theirs, file)
