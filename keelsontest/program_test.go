@@ -68,6 +68,12 @@ func TestMistakesInAnAddonAreNamed(t *testing.T) {
 		"has the key version already", "time.Duration of the field Wait", "field ByPort", "hidden has a yaml tag")
 }
 
+func TestAChartsNameNeedNotBeAKubernetesName(t *testing.T) {
+	p := withWidgets(func(a *addon.Addon) { a.Chart.Name = "My_Widgets" })
+	planned := keelsontest.Plan(t, p, keelsontest.Project(t, "dev", "addons: {widgets: {}}"), "dev")
+	planned.Find("Release", "hub/widgets/release").Want("chart", "My_Widgets")
+}
+
 func TestMistakesInAProgramAreNamedAllAtOnce(t *testing.T) {
 	dir, p := keelsontest.Project(t, "dev"), stacks.New()
 	p.Addons = append([]*addon.Addon{nil}, p.Addons...)

@@ -64,7 +64,7 @@ func (m *mistakes) checkAddon(a *addon.Addon) {
 		m.unless(f.pattern.MatchString(value), "%s: %s is not %s, such as %s", who, field, f.what, f.example)
 	}
 	want("Namespace", a.Namespace, namespaceFormat)
-	want("Chart.Name", a.Chart.Name, objectFormat)
+	m.unless(a.Chart.Name != "", "%s: Chart.Name is required", who)
 	if a.Chart.Version != "" { // a profile or a stack file may give it
 		want("Chart.Version", a.Chart.Version, versionFormat)
 	}
