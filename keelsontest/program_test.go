@@ -27,6 +27,7 @@ type mistyped struct {
 	Version string        `yaml:"version"`
 	Wait    time.Duration `yaml:"wait"`
 	ByPort  map[int]bool  `yaml:"byPort"`
+	Rest    addon.Values  `yaml:",inline"`
 	hidden  string        `yaml:"hidden"`
 }
 
@@ -65,7 +66,7 @@ func TestMistakesInAnAddonAreNamed(t *testing.T) {
 		keelsontest.WantRefusal(t, withWidgets(change), dir, "dev", want)
 	}
 	keelsontest.WantRefusal(t, withWidgets(settings(func() addon.Settings { return &mistyped{hidden: "x"} })), dir, "dev",
-		"has the key version already", "time.Duration of the field Wait", "field ByPort", "hidden has a yaml tag")
+		"has the key version already", "time.Duration of the field Wait", "field ByPort", "Rest is inline", "hidden has a yaml tag")
 }
 
 func TestAChartsNameNeedNotBeAKubernetesName(t *testing.T) {

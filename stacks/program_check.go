@@ -96,10 +96,14 @@ func (m *mistakes) checkType(who string, t reflect.Type, path string, seen map[r
 	case kind == reflect.Struct:
 		seen[t] = true
 		for field := range t.Fields() {
-			key, options, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+			key, inline := stackfile.KeyOf(field)
+			if key == "" && !inline {
+				continue
+			}
 			below := strings.TrimPrefix(path+"."+field.Name, ".")
-			if options == "inline" || key != "" && key != "-" &&
-				m.unless(field.IsExported() || field.Name == "_", "%s: the field %s has a yaml tag, so it must be exported", who, below) {
+			reachable := field.IsExported() || field.Name == "_" || inline && field.Anonymous
+			if m.unless(reachable, "%s: the field %s has a yaml tag, so it must be exported", who, below) &&
+				m.unless(!inline || field.Type.Kind() == reflect.Struct, "%s: the field %s is inline, so it must be a struct", who, below) {
 				m.checkType(who, field.Type, below, seen)
 			}
 		}
@@ -117,10 +121,9 @@ func (m *mistakes) checkType(who string, t reflect.Type, path string, seen map[r
 func fieldsByKey(v reflect.Value) map[string]reflect.Value {
 	fields := map[string]reflect.Value{}
 	for field, value := range v.Fields() {
-		key, options, _ := strings.Cut(field.Tag.Get("yaml"), ",")
-		if options == "inline" && value.Kind() == reflect.Struct {
+		if key, inline := stackfile.KeyOf(field); inline && value.Kind() == reflect.Struct {
 			maps.Copy(fields, fieldsByKey(value))
-		} else if key != "" && key != "-" {
+		} else if key != "" {
 			fields[key] = value
 		}
 	}
