@@ -66,7 +66,7 @@ func (d *deployment) declareApps() error {
 		for _, a := range d.Apps {
 			for _, p := range a.Placements {
 				if a.Follows() == follows {
-					after = append(after, gates[p.Cluster], d.teamRights[[3]string{a.Team.Name}], d.teamRights[[3]string{a.Team.Name, p.Cluster, a.Namespace}])
+					after = append(after, gates[p.Cluster], d.teamProjects[a.Team.Name], d.teamBindings[teamNamespace{a.Team.Name, p.Cluster, a.Namespace}])
 				}
 			}
 		}

@@ -86,7 +86,7 @@ func (d *deployment) register(c *Cluster, fleet gitops.Fleet, projects []pulumi.
 
 // declareTeams gives each team its project, its namespaces, and the rights with which Argo CD syncs into them.
 func (d *deployment) declareTeams(fleet gitops.Fleet) error {
-	d.teamRights = map[[3]string]pulumi.Resource{}
+	d.teamProjects, d.teamBindings = map[string]pulumi.Resource{}, map[teamNamespace]pulumi.Resource{}
 	namespaces := map[[2]string]pulumi.Resource{}
 	namespace := func(key, name string) (_ pulumi.Resource, err error) {
 		if at := [2]string{key, name}; namespaces[at] == nil {
@@ -104,7 +104,7 @@ func (d *deployment) declareTeams(fleet gitops.Fleet) error {
 		if err != nil {
 			return err
 		}
-		d.teamRights[[3]string{team.Name}] = project
+		d.teamProjects[team.Name] = project
 		for _, key := range team.Clusters {
 			for _, name := range team.Namespaces {
 				created, err := namespace(key, name)
@@ -115,7 +115,7 @@ func (d *deployment) declareTeams(fleet gitops.Fleet) error {
 				if err != nil {
 					return err
 				}
-				d.teamRights[[3]string{team.Name, key, name}] = binding
+				d.teamBindings[teamNamespace{team.Name, key, name}] = binding
 			}
 		}
 	}

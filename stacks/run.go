@@ -49,9 +49,14 @@ type deployment struct {
 	// delivered holds, by key, what registers a cluster and brings its add-ons.
 	delivered   map[string][]pulumi.Resource
 	hubReleases []pulumi.Resource
-	// teamRights holds each team's project by its name, and its bindings by name, cluster and namespace.
-	teamRights map[[3]string]pulumi.Resource
+	// teamProjects holds each team's AppProject, by the team's name.
+	teamProjects map[string]pulumi.Resource
+	// teamBindings holds the RoleBindings with which Argo CD syncs into teams' namespaces.
+	teamBindings map[teamNamespace]pulumi.Resource
 }
+
+// teamNamespace is one of a team's namespaces on one cluster.
+type teamNamespace struct{ team, cluster, namespace string }
 
 // Run declares the stack's resources, unless its backend, the caller or the state of the account says that it must not.
 func (s *Stack) Run(ctx *pulumi.Context) error {
