@@ -105,7 +105,7 @@ func (d *deployment) declareCluster(c *Cluster) (*cluster.Cluster, error) {
 func (d *deployment) access() cluster.Access {
 	public, private := slices.Clone(d.Spec.Access.PublicCIDRs), slices.Clone(d.Spec.Access.PrivateFrom)
 	for _, text := range d.hubRanges {
-		if from, err := netip.ParsePrefix(text); err == nil && (from.Addr().IsPrivate() || sharedAddressSpace.Contains(from.Addr())) {
+		if from, err := netip.ParsePrefix(text); err == nil && isPrivate(from) {
 			private = append(private, text)
 		} else {
 			public = append(public, text)
