@@ -98,7 +98,7 @@ func TestComponentsRefuseBadArgumentsBeforeTheyDeclareAnything(t *testing.T) {
 			{errorOf(cluster.New(ctx, "x", cluster.Args{
 				Version: "1.35.2", Network: &network.Network{}, NodeGroups: map[string]cluster.NodeGroup{"a": {}}, AddonVersions: map[string]string{"cni": "1"},
 				Access: cluster.Access{Admins: []string{admin, "me"}, Viewers: []string{admin}, PublicCIDRs: []string{"203.0.113.7"}},
-			})), `"1.35.2" is not|Network.VPCID is required|two zones|"me" is not|admin twice|is no range|[a].OS|[a].InstanceTypes|[a].DiskGiB|cni is not one of`},
+			})), `"1.35.2" is not|Network.VPCID is required|two zones|"me" is not|admin twice|is no range|[a].OS|[a].DiskGiB|cni is not one of`},
 			{errorOf(cluster.Existing(ctx, "x", "", "")), "eksName is required|region is required"},
 			{errorOf(dns.New(ctx, "x", dns.Args{Domain: "Example.com.", Parent: &dns.Parent{}})), "without a final dot|Parent.ZoneID is required"},
 			{errorOf(helm.New(ctx, "x", helm.Args{Timeout: time.Millisecond})), "Name is required|Chart needs|Provider is required|Kubeconfig is required|Timeout is 1ms"},

@@ -2,7 +2,6 @@ package keelsontest_test
 
 import (
 	"testing"
-	"time"
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/catalog"
@@ -24,11 +23,10 @@ func (w *widgets) Configure(addon.Cluster) addon.Install {
 
 type mistyped struct {
 	widgets
-	Version string        `yaml:"version"`
-	Wait    time.Duration `yaml:"wait"`
-	ByPort  map[int]bool  `yaml:"byPort"`
-	Rest    addon.Values  `yaml:",inline"`
-	hidden  string        `yaml:"hidden"`
+	Version string       `yaml:"version"`
+	ByPort  map[int]bool `yaml:"byPort"`
+	Rest    addon.Values `yaml:",inline"`
+	hidden  string       `yaml:"hidden"`
 }
 
 func withWidgets(change func(*addon.Addon)) stacks.Program {
@@ -66,7 +64,7 @@ func TestMistakesInAnAddonAreNamed(t *testing.T) {
 		keelsontest.WantRefusal(t, withWidgets(change), dir, "dev", want)
 	}
 	keelsontest.WantRefusal(t, withWidgets(settings(func() addon.Settings { return &mistyped{hidden: "x"} })), dir, "dev",
-		"has the key version already", "time.Duration of the field Wait", "field ByPort", "Rest is inline", "hidden has a yaml tag")
+		"has the key version already", "field ByPort", "Rest is inline", "hidden has a yaml tag")
 }
 
 func TestAChartsNameNeedNotBeAKubernetesName(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 // checkSiblings compares the stack with the project's others. What is wrong with them alone is left to their own check.
 func (l *loader) checkSiblings(dir string) {
 	hosts := map[string]*Stack{}
-	for _, name := range stackNames(dir) {
+	for _, name := range stackfile.Stacks(dir) {
 		if name == l.Name {
 			continue
 		}

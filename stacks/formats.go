@@ -12,8 +12,6 @@ import (
 
 const maxClusters = 500
 
-var stackName = regexp.MustCompile(`^[a-z]([-a-z0-9]{0,22}[a-z0-9])?$`)
-
 // format is what a text value must look like.
 type format struct {
 	pattern *regexp.Regexp
@@ -38,7 +36,7 @@ var (
 	accountFormat   = newFormat(`[0-9]{12}`, "an account id of 12 digits", `"111111111111", in quotes`)
 	regionFormat    = newFormat(`(us|eu|ap|sa|ca|me|af|il|mx|cn|us-gov|eusc-de)-(north|south|east|west|central|(north|south)(east|west))-[0-9]`, "an AWS region", "us-east-1")
 	backendFormat   = newFormat(`s3://[a-z0-9][a-z0-9.-]{1,61}[a-z0-9](/[\w.-]+)*(\?region=[-a-z0-9]+)?`, "an S3 URL", "s3://example-keelson-dev")
-	stackFormat     = format{stackName, "a stack's name", "stage"}
+	stackFormat     = format{stackfile.StackName, "a stack's name", "stage"}
 	nameFormat      = newFormat(`[a-z]([-a-z0-9]{0,30}[a-z0-9])?`, "a name of up to 32 lower-case letters, digits and hyphens", "shop-eu")
 	addonNameFormat = newFormat(`[a-z]([-a-z0-9]{0,51}[a-z0-9])?`, "a name of up to 53 lower-case letters, digits and hyphens", "my-operator")
 	eksNameFormat   = newFormat(`[A-Za-z0-9][\w-]{0,99}`, "the name of an EKS cluster", "dev-hub")

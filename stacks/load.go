@@ -34,7 +34,7 @@ func (p Program) Load(dir, name string) (*Stack, error) {
 	if err := p.check(); err != nil {
 		return nil, err
 	}
-	if !stackName.MatchString(name) {
+	if !stackfile.StackName.MatchString(name) {
 		return nil, fmt.Errorf("%q cannot name a stack, since it starts the names of AWS resources: "+
 			"use up to 24 lower-case letters, digits and hyphens, starting with a letter", name)
 	}
@@ -45,7 +45,7 @@ func (p Program) Load(dir, name string) (*Stack, error) {
 				return nil, fmt.Errorf("there is no %s: rename Pulumi.%s%s to that", stackfile.Name(name), name, extension)
 			}
 		}
-		others := stackNames(dir)
+		others := stackfile.Stacks(dir)
 		if len(others) == 0 {
 			return nil, fmt.Errorf("%s has no stack files: run this in a Keelson project, or name one with -C", cmp.Or(dir, "this folder"))
 		}
@@ -134,17 +134,4 @@ func (l *loader) resolveClusters() {
 		}
 		l.Clusters = append(l.Clusters, c)
 	}
-}
-
-// stackNames lists the stacks of the project in dir.
-func stackNames(dir string) []string {
-	entries, _ := os.ReadDir(cmp.Or(dir, ".")) // a folder that cannot be read has no stacks
-	var found []string
-	for _, entry := range entries {
-		name := strings.TrimSuffix(strings.TrimPrefix(entry.Name(), "Pulumi."), ".yaml")
-		if entry.Name() == stackfile.Name(name) && stackName.MatchString(name) {
-			found = append(found, name)
-		}
-	}
-	return found
 }

@@ -7,7 +7,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/stackfile"
@@ -111,7 +110,7 @@ func (m *mistakes) checkType(who string, t reflect.Type, path string, seen map[r
 		seen[t] = true
 		m.checkType(who, t.Elem(), path, seen)
 	default:
-		scalar := kind == reflect.String || kind <= reflect.Float64 && t != reflect.TypeFor[time.Duration]()
+		scalar := kind == reflect.String || kind <= reflect.Float64
 		m.unless(scalar || kind == reflect.Interface && t.NumMethod() == 0,
 			"%s: a stack file cannot hold the %s of the field %s: use text, numbers, booleans, lists, structs and maps by text", who, t, path)
 	}

@@ -133,6 +133,8 @@ func tryPlainPulumi(t *testing.T, p *project) {
 	eventually(t, "the edit reaches shop", func() bool { return shop.text(issuer, "spec", "acme", "email") == "ops@example.com" })
 	p.wantNoChanges("dev")
 
+	p.inShell("dev", "pulumi destroy --run-program --preview-only").exits(0, "hub/teardown delete")
+
 	p.inShell("dev", "pulumi config set --path keelson:addons.cert-manager.emial x && ! pulumi preview").exits(0, "did you mean email?")
 	p.write("Pulumi.dev.yaml", strings.Replace(committed, "s3://example-keelson-dev", "s3://example-elsewhere", 1))
 	p.inShell("dev", "! PULUMI_BACKEND_URL='s3://example-keelson-dev?awssdk=v2' pulumi preview").exits(0, "belongs in s3://example-elsewhere")

@@ -55,7 +55,6 @@ func (group NodeGroup) check(a *require.Args, field string) {
 	if a.That(amiTypes[group.OS] != nil, "%s.OS is %q, not %s or %s", field, group.OS, AL2023, Bottlerocket) {
 		a.That(amiTypes[group.OS][group.Arch] != "", "%s.Arch is %q, not %s or %s", field, group.Arch, AMD64, ARM64)
 	}
-	a.That(len(group.InstanceTypes) > 0, "%s.InstanceTypes needs a type, such as m6i.large", field)
 	a.That(group.Size >= 0, "%s.Size is negative", field)
 	a.That(group.DiskGiB > 0, "%s.DiskGiB is required", field)
 	for _, taint := range group.Taints {

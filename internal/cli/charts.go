@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -29,13 +27,7 @@ func (a *app) chartsCommand() *cobra.Command {
 
 // stackNames lists the project's stacks, and fails if there are none.
 func (a *app) stackNames() (names []string, err error) {
-	entries, err := os.ReadDir(a.dir)
-	for _, entry := range entries {
-		if matches, _ := filepath.Match(stackfile.Name("?*"), entry.Name()); matches { // the pattern is valid
-			names = append(names, strings.TrimSuffix(strings.TrimPrefix(entry.Name(), "Pulumi."), ".yaml"))
-		}
-	}
-	if err == nil && len(names) == 0 {
+	if names = stackfile.Stacks(a.dir); len(names) == 0 {
 		err = fmt.Errorf("%s has no stack files: run this in a Keelson project, or name one with -C", a.dir)
 	}
 	return names, err

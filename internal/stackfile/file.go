@@ -20,9 +20,6 @@ const Namespace = "keelson:"
 // PulumiKeys are the keys that Pulumi has beside config.
 var PulumiKeys = []string{"secretsprovider", "encryptedkey", "encryptionsalt", "environment"}
 
-// Name returns the name of a stack's file.
-func Name(stack string) string { return "Pulumi." + stack + ".yaml" }
-
 // File is a parsed stack file, and the problems found in it so far.
 type File struct {
 	name     string
