@@ -122,8 +122,11 @@ func BenchmarkMemoryPerCluster(b *testing.B) {
 	const few, many = 1, 3
 	p := newSandbox(b)
 	p.useCharts(upstream(b))
+	p.set("dev")
+	zone := p.createZone("dev", "dev.example.com")
 	megabytes := func(n int) float64 {
 		p.setFleet(n, wholeCatalogue)
+		p.set("dev", `dns: {zone: dev.example.com, zoneId: `+zone+`, delegated: true}`)
 		p.up("dev")
 		return p.measure("preview", "dev", "--sandbox").megabytes
 	}
