@@ -1,8 +1,8 @@
 package stacks
 
-// Measured by BenchmarkPreview and BenchmarkPreviewOfRunningClusters, as docs/performance.md describes.
+// Extrapolated from previews of up to ten clusters, as docs/performance.md describes.
 const (
-	// previewBaseMB is what a preview takes without any cluster.
+	// previewBaseMB is what a preview takes without any cluster, with 500 to spare.
 	previewBaseMB = 1500
 	// previewClusterMB is what it takes for each running cluster: mostly the Kubernetes providers' processes.
 	previewClusterMB = 150
