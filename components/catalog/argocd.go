@@ -69,8 +69,15 @@ func (s *argoCD) Configure(c addon.Cluster) addon.Install {
 		"params": addon.Values{
 			"controller.sharding.algorithm": "round-robin",
 			// A running sync pins its source, so one that cannot finish would keep the fix out for ever.
-			"controller.sync.timeout.seconds":          strconv.Itoa(20 * 60),
-			"controller.self.heal.backoff.cap.seconds": "10",
+			"controller.sync.timeout.seconds": strconv.Itoa(20 * 60),
+			// The wait grows with each heal, and only a new source resets it. A parent heals nothing while it waits for a child.
+			"controller.self.heal.backoff.cap.seconds": "3",
+			// An Application of an unreachable cluster holds a status processor until the connection times out, and a parent
+			// holds an operation processor for two seconds after each wave.
+			"controller.status.processors":    "50",
+			"controller.operation.processors": "25",
+			// Each rendering is a Helm process, so more processors would otherwise take more of the repository server's memory.
+			"reposerver.parallelism.limit": "20",
 			// Otherwise only the server can tell which resource is unhealthy, and why.
 			"controller.resource.health.persist": "true",
 			// Otherwise an ApplicationSet's own policy is ignored without a word.
@@ -117,14 +124,18 @@ func argoCDWorkloads(c addon.Cluster, shards int) addon.Values {
 	values := addon.Values{
 		"fullnameOverride": "argocd",
 		"global":           addon.Values{"env": regionEnv(c)},
-		"controller":       addon.Values{"replicas": shards, "resources": requesting("250m", "1Gi")},
-		"server":           workload("argocd-server", "50m", "128Mi"),
-		"repoServer":       workload("argocd-repo-server", "100m", "256Mi"),
-		"applicationSet":   workload("argocd-applicationset-controller", "50m", "128Mi"),
-		"redis":            addon.Values{"resources": requesting("50m", "128Mi")},
-		"redisSecretInit":  addon.Values{"resources": requesting("10m", "32Mi")},
-		"dex":              addon.Values{"enabled": false},
-		"notifications":    addon.Values{"enabled": false, "resources": requesting("10m", "64Mi")},
+		"controller": addon.Values{
+			"replicas": shards, "resources": requesting("250m", "1Gi"),
+			// Argo CD waits 30 s for a cluster whose packets are dropped. The chart has no parameter for this.
+			"env": []addon.Values{{"name": "ARGOCD_K8S_TCP_TIMEOUT", "value": "5s"}},
+		},
+		"server":          workload("argocd-server", "50m", "128Mi"),
+		"repoServer":      workload("argocd-repo-server", "100m", "256Mi"),
+		"applicationSet":  workload("argocd-applicationset-controller", "50m", "128Mi"),
+		"redis":           addon.Values{"resources": requesting("50m", "128Mi")},
+		"redisSecretInit": addon.Values{"resources": requesting("10m", "32Mi")},
+		"dex":             addon.Values{"enabled": false},
+		"notifications":   addon.Values{"enabled": false, "resources": requesting("10m", "64Mi")},
 	}
 	if c.HighAvailability {
 		values["redis-ha"] = replicatedRedis()

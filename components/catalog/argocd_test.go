@@ -38,6 +38,13 @@ func TestArgoCDIsPrivateByDefaultAndEndsStuckSyncs(t *testing.T) {
 	}
 }
 
+func TestArgoCDGivesUpEarlyOnUnreachableClustersAndKeepsItsRegion(t *testing.T) {
+	values := configured(t, catalog.ArgoCD, shop(), "{}").Values
+	expectKeys(t, values, "configs.params", addon.Values{"controller.status.processors": "50", "reposerver.parallelism.limit": "20"})
+	expectKeys(t, values, "controller", addon.Values{"env": []addon.Values{{"name": "ARGOCD_K8S_TCP_TIMEOUT", "value": "5s"}}})
+	expectKeys(t, values, "global", addon.Values{"env": []addon.Values{{"name": "AWS_REGION", "value": shop().Region}}})
+}
+
 func TestArgoCDShardsAreControllerReplicas(t *testing.T) {
 	values := configured(t, catalog.ArgoCD, shop(), "shards: 4").Values
 	expectAt(t, values, map[string]string{"controller.replicas": "4", "server.replicas": "1"})
