@@ -44,6 +44,8 @@ func (f Fleet) ApplicationSet(shared any) addon.Object {
 				"source":      source,
 				"destination": addon.Values{"server": InCluster, "namespace": Namespace},
 				"syncPolicy":  SyncPolicy(true), // a cluster may lose its last add-on
+				// Each entry would be one more copy of the shared document, and the set undoes a rollback anyway.
+				"revisionHistoryLimit": 0,
 			},
 		},
 	})

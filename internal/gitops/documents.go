@@ -103,7 +103,12 @@ func withoutClusterFacts(node addon.Values) addon.Values {
 // overrides lists the edits that turn shared into own.
 func overrides(path []any, shared, own addon.Values) []any {
 	edits := []any{}
-	for _, key := range slices.Sorted(maps.Keys(tree.Merge(shared, own))) {
+	if reflect.DeepEqual(shared, own) {
+		return edits
+	}
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(shared)), maps.Keys(own))
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
 		at := slices.Concat(path, []any{key})
 		before, inShared := shared[key]
 		after, inOwn := own[key]

@@ -1,0 +1,129 @@
+package tests
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/keelson-platform/keelson/internal/fleet"
+	"github.com/keelson-platform/keelson/internal/gitops"
+	"github.com/keelson-platform/keelson/internal/kube"
+	"github.com/keelson-platform/keelson/internal/plan"
+	"github.com/keelson-platform/keelson/internal/tree"
+)
+
+// declaredFleet is what the program declares on the hub for clusters that Argo CD delivers to.
+type declaredFleet struct {
+	projects []object
+	set      object
+	// secrets are by the cluster's key.
+	secrets map[string]object
+	// children is how many Applications each cluster's parent makes.
+	children int
+}
+
+// declare plans the stack with these clusters. AWS's ids are placeholders, which no stand-in minds.
+func (h *hubBench) declare(b *testing.B, keys []string, note string) declaredFleet {
+	b.Helper()
+	setBenchStack(h.planner, keys, note)
+	planned := decode[plan.Plan](b, h.planner.ok("plan", "dev", "--json"))
+	d := declaredFleet{secrets: map[string]object{}, children: len(slices.Concat(planned.Clusters[keys[0]].Waves...))}
+	for _, r := range planned.Resources {
+		labels := tree.Get[object](r.Inputs, "metadata", "labels")
+		switch kind := r.Inputs["kind"]; {
+		case kind == "AppProject" && labels != nil:
+			d.projects = append(d.projects, r.Inputs)
+		case kind == "ApplicationSet":
+			d.set = r.Inputs
+		case kind == "Secret" && labels[gitops.DeliveryLabel] == "argocd":
+			d.secrets[tree.Get[string](labels, gitops.ClusterLabel)] = r.Inputs
+		}
+	}
+	return d
+}
+
+func (h *hubBench) applyOnHub(objects ...object) {
+	h.p.t.Helper()
+	for _, o := range objects {
+		collection := argoAPI + strings.ToLower(tree.Get[string](o, "kind")) + "s/"
+		if o["kind"] == "Secret" {
+			collection = argoSecrets
+		}
+		h.hub.apply(collection+tree.Get[string](o, "metadata", "name"), o)
+	}
+}
+
+// nudge does what `up` does while it waits, until stop is called. Without it, an Application whose pods are ready before
+// Argo CD has seen its CRDs established waits minutes for the next periodic refresh.
+func (h *hubBench) nudge(b *testing.B) (stop func()) {
+	ctx, cancel := context.WithCancel(b.Context())
+	var nudging sync.WaitGroup
+	nudging.Go(func() {
+		for nudger := (&fleet.Nudger{Hub: h.hub.client, Stack: "dev"}); ctx.Err() == nil; time.Sleep(2 * time.Second) {
+			if err := nudger.Nudge(ctx); err != nil && ctx.Err() == nil {
+				b.Errorf("nudging: %v", err)
+			}
+		}
+	})
+	return func() { cancel(); nudging.Wait() }
+}
+
+// secretFor returns a cluster's Secret with the two fields that a plan cannot know.
+func (d declaredFleet) secretFor(key, server, config string) object {
+	return tree.Merge(d.secrets[key], object{"stringData": object{"server": server, "config": config}})
+}
+
+// empty unregisters the nth live cluster, and deletes all that Argo CD put on it but the namespaces.
+func (h *hubBench) empty(b *testing.B, n int) {
+	b.Helper()
+	c, key := h.live[n], h.keys[n]
+	var paths []string
+	for _, child := range h.apps.children(key) {
+		for _, o := range child.Status.Resources {
+			paths = append(paths, c.pathOf(o))
+		}
+	}
+	h.hub.delete(argoSecrets + gitops.SecretName("dev", key))
+	eventually(b, key+" has no Applications", func() bool {
+		parentGone, children := !h.hub.has(applications+gitops.ParentName("dev", key)), h.apps.children(key)
+		for _, child := range children {
+			h.hub.deleteIfThere(applications + child.Metadata.Name)
+		}
+		return parentGone && len(children) == 0
+	})
+	for _, path := range paths {
+		c.deleteIfThere(path)
+	}
+	eventually(b, key+" is empty", func() bool {
+		paths = slices.DeleteFunc(paths, func(path string) bool { return !c.has(path) })
+		return len(paths) == 0 && len(tree.Get[[]any](c.get("/api/v1/pods?labelSelector=app.kubernetes.io/instance"), "items")) == 0
+	})
+}
+
+func (c cluster) deleteIfThere(path string) {
+	c.p.t.Helper()
+	if err := c.client.Delete(c.p.t.Context(), path); !kube.IsNotFound(err) {
+		must(c.p.t, err)
+	}
+}
+
+func (c cluster) pathOf(o ownedObject) string {
+	c.p.t.Helper()
+	path := "/apis/" + o.Group + "/" + o.Version
+	if o.Group == "" {
+		path = "/api/" + o.Version
+	}
+	for _, served := range tree.Get[[]any](c.get(path), "resources") {
+		if plural := tree.Get[string](served, "name"); tree.Get[string](served, "kind") == o.Kind && !strings.Contains(plural, "/") {
+			if o.Namespace != "" {
+				path += "/namespaces/" + o.Namespace
+			}
+			return path + "/" + plural + "/" + o.Name
+		}
+	}
+	c.p.t.Fatalf("%s serves no %s", path, o.Kind)
+	return ""
+}
