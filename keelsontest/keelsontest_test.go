@@ -65,7 +65,7 @@ func TestAssertionsFailAndSayWhy(t *testing.T) {
 	for want, assertion := range map[string]func(){
 		`aws:ec2/vpc:Vpc network: cidrBlock is "10.10.0.0/16", want "10.0.0.0/8"`: func() { vpc.Want("cidrBlock", "10.0.0.0/8") },
 		`replicas is 1, want "1"`:                          func() { p.Values("shop", "metrics-server").Want("replicas", "1") },
-		`there is no tags.Nmae. Below "tags" are ["Name"]`: func() { vpc.Want("tags.Nmae", nil) },
+		`there is no tags.Title. Below "tags" are ["Name"]`: func() { vpc.Want("tags.Title", nil) },
 		`since "cidrBlock" is "10.10.0.0/16"`:              func() { vpc.Get("cidrBlock.0") },
 		"did you mean Subnet?":                             func() { p.Find("Subnt", "private-a") },
 		"no Vpc is named work. There are:\n  aws:ec2/vpc":  func() { p.Find("Vpc", "work") },

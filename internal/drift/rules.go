@@ -43,9 +43,10 @@ func (r rule) direction() string { return map[bool]string{false: "ingress", true
 
 func (r rule) String() string {
 	ports := fmt.Sprintf(" %d-%d", r.from, r.to)
-	if r.from == -1 {
+	switch r.from {
+	case -1:
 		ports = ""
-	} else if r.from == r.to {
+	case r.to:
 		ports = fmt.Sprintf(" %d", r.from)
 	}
 	return r.protocol + ports + map[bool]string{false: " from ", true: " to "}[r.egress] + r.peer

@@ -40,8 +40,8 @@ func misspelt(path, written string) mistake {
 
 var mistakes = []mistake{
 	misspelt("backend", "bakend"),
-	misspelt("access.viewers", "veiwers"),
-	misspelt("clusters.hub.version", "verison"),
+	misspelt("access.viewers", "viewrs"),
+	misspelt("clusters.hub.version", "versiom"),
 	misspelt("addons.cert-manager.email", "e-mail"),
 	misspelt("addons.kyverno", "kyvrno"),
 	misspelt("nodeGroups.batch.maxSize", "max_size"),
