@@ -6,9 +6,9 @@ export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 build:
 	go build -o bin/keelson ./cmd/keelson
 
-# One package and two sandboxes at a time: a sandbox takes up to 6 GB.
+# One package and three sandboxes at a time: a sandbox takes up to 6 GB.
 test:
-	go test -p 1 -parallel 2 -timeout 75m ./...
+	go test -p 1 -parallel 3 -timeout 75m ./...
 
 test-short:
 	go test -short ./...

@@ -46,7 +46,9 @@ id_token() {
 }
 
 own_name() {
-	if [ -n "${GITLAB_CI:-}" ]; then get user | jq --exit-status --raw-output .username; else echo 'github-actions[bot]'; fi
+	local user='{"username": "github-actions[bot]"}'
+	if [ -n "${GITLAB_CI:-}" ]; then user=$(get user); fi
+	jq --exit-status --raw-output .username <<<"$user"
 }
 
 # find_own LIST KEY MARKER prints KEY of the first item that this token wrote and that starts with MARKER, if any.
