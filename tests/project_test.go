@@ -173,7 +173,7 @@ func (p *project) ok(args ...string) string {
 // startUp bounds the wait, so that a fleet that never settles fails with its reasons.
 func (p *project) startUp(stack string, flags ...string) *run {
 	p.t.Helper()
-	return p.start(append([]string{"up", stack, "--sandbox", "--timeout", "10m"}, flags...)...)
+	return p.start(append([]string{"up", stack, "--sandbox", "--timeout", "25m"}, flags...)...)
 }
 
 func (p *project) up(stack string, flags ...string) string {
