@@ -16,6 +16,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/delivery"
 	"github.com/keelson-platform/keelson/internal/envvar"
 	"github.com/keelson-platform/keelson/internal/pending"
+	"github.com/keelson-platform/keelson/internal/runcache"
 )
 
 // deployment holds what the steps of one run share.
@@ -60,7 +61,7 @@ type teamNamespace struct{ team, cluster, namespace string }
 
 // Run declares the stack's resources, unless its backend, the caller or the state of the account says that it must not.
 func (s *Stack) Run(ctx *pulumi.Context) error {
-	d := &deployment{Stack: s, ctx: ctx}
+	d := &deployment{Stack: s, ctx: runcache.With(ctx)}
 	return d.run(
 		d.checkBackend, d.checkRepository, d.pinImages, d.declareProviders, d.checkCaller, d.checkRunningClusters,
 		d.checkZones, d.checkSubnets, d.checkDelegation, d.joinHub, d.declare)
@@ -68,7 +69,7 @@ func (s *Stack) Run(ctx *pulumi.Context) error {
 
 // Declare is Run without its checks and with a placeholder for each secret, for use under Pulumi's mocks.
 func (s *Stack) Declare(ctx *pulumi.Context) error {
-	d := &deployment{Stack: s, ctx: ctx, offline: true}
+	d := &deployment{Stack: s, ctx: runcache.With(ctx), offline: true}
 	return d.run(d.declareProviders, d.joinHub, d.declare)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/keelson-platform/keelson/components/podidentity"
 	"github.com/keelson-platform/keelson/internal/names"
 	"github.com/keelson-platform/keelson/internal/object"
+	"github.com/keelson-platform/keelson/internal/runcache"
 )
 
 // eksAddon is an add-on that EKS itself installs.
@@ -89,9 +90,12 @@ func (b *builder) addonVersion(name string) pulumi.StringPtrInput {
 	if pinned := b.args.AddonVersions[name]; pinned != "" {
 		return pulumi.String(pinned)
 	}
-	return eks.GetAddonVersionOutput(b.ctx, eks.GetAddonVersionOutputArgs{
-		AddonName: pulumi.String(name), KubernetesVersion: pulumi.String(b.args.Version),
-	}, pulumi.Parent(b.Cluster)).Version()
+	type defaultVersion struct{ region, kubernetes, addon string }
+	return runcache.Get(b.ctx, defaultVersion{b.args.Region, b.args.Version, name}, func() pulumi.StringOutput {
+		return eks.GetAddonVersionOutput(b.ctx, eks.GetAddonVersionOutputArgs{
+			AddonName: pulumi.String(name), KubernetesVersion: pulumi.String(b.args.Version),
+		}, pulumi.Parent(b.Cluster)).Version()
+	})
 }
 
 func (b *builder) addonIdentity(a eksAddon) ([]pulumi.Resource, error) {

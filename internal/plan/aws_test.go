@@ -454,3 +454,10 @@ func TestAWSClustersDoNotWaitForEachOther(t *testing.T) {
 	}
 	p.wantAfter(p.one("Secret", "shop/registration"), p.one("SecurityGroupRule", "shop/api/nodes of hub"))
 }
+
+func TestAWSClustersOfDifferentVersionsGetTheirOwnDefaultAddons(t *testing.T) {
+	p := awsPlanOf(t, "dev", awsKeys{"clusters": `{hub: {version: "1.36"}, shop: {version: "1.35"}, web: {version: "1.36"}}`})
+	for key, version := range map[string]string{"hub": "1.36", "shop": "1.35", "web": "1.36"} {
+		p.want(p.one("Addon", key+"/coredns"), "addonVersion", `"(EKS's default for `+version+`)"`)
+	}
+}
