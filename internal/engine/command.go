@@ -25,6 +25,8 @@ var oldestCLI = semver.MustParse("3.218.0")
 type command struct {
 	path    string
 	version semver.Version
+	// updating is set during Up.
+	updating bool
 	// guard, if set, watches over the operations on backend.
 	guard   *statestore.Guard
 	backend string
@@ -68,6 +70,10 @@ type call struct {
 }
 
 func (c *command) Run(ctx context.Context, dir string, stdin io.Reader, stdouts, stderrs []io.Writer, env []string, args ...string) (string, string, int, error) {
+	// An update by the Automation API ends with three runs that each read and decrypt the state, for a result that Up drops.
+	if c.updating && args[0] == "stack" && (args[1] == "output" || args[1] == "history") {
+		return "null", "", 0, nil
+	}
 	k := call{dir: dir, stdin: stdin, stdouts: stdouts, stderrs: stderrs, env: env, args: args}
 	if c.guards(k) {
 		return c.runGuarded(ctx, k)

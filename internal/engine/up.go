@@ -35,6 +35,8 @@ func (s *Stack) prepare(o Options) {
 // Up updates the stack.
 func (s *Stack) Up(ctx context.Context, progress io.Writer, o Options) error {
 	s.prepare(o)
+	s.cli.updating = true
+	defer func() { s.cli.updating = false }()
 	var problems strings.Builder
 	opts := []optup.Option{
 		optup.ProgressStreams(progress), optup.ErrorProgressStreams(&problems), optup.SuppressProgress(), optup.SuppressOutputs(), optup.Target(o.Targets),
