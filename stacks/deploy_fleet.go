@@ -47,8 +47,8 @@ func (d *deployment) declareApplicationSet(fleet gitops.Fleet) (projects []pulum
 		}
 		projects = append(projects, project)
 	}
-	shared := d.late.Encode(fleet.SharedDocument(), gitops.EncodeShared)
-	set, err = d.hub.Apply(d.ctx, "infra-charts", fleet.ApplicationSet(shared), pulumi.DependsOn(projects))
+	values := d.late.Encode(fleet.SharedDocument(), gitops.ValuesTemplate)
+	set, err = d.hub.Apply(d.ctx, "infra-charts", fleet.ApplicationSet(values), pulumi.DependsOn(projects))
 	return projects, set, err
 }
 

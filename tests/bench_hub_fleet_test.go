@@ -79,7 +79,7 @@ func (h *hubBench) timeFleet(b *testing.B, prefix string, n int) (times fleetTim
 		}
 	}
 
-	defer h.nudge(b)()
+	defer h.nudge(b, n)()
 	start := time.Now()
 	h.applyOnHub(objects...)
 	times.healthy = timeEach(b, "the live clusters are healthy", start, len(h.live), func(i int) bool {

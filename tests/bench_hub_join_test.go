@@ -26,7 +26,7 @@ func (h *hubBench) oneMoreCluster(b *testing.B) {
 		return d, d.secretFor(key, c.server, c.config)
 	}
 	timeJoining := func(d declaredFleet, objects ...object) (seconds, failed float64) {
-		defer h.nudge(b)() // it passes over the children without Keelson's labels
+		defer h.nudge(b, len(h.keys))() // it passes over the children without Keelson's labels
 		start, key := time.Now(), h.keys[last]
 		h.applyOnHub(slices.Concat(d.projects, objects)...)
 		seconds = timeEach(b, key+" is healthy", start, 1, func(int) bool { return h.apps.healthyChildren(key) == d.children })[0]

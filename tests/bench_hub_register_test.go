@@ -58,11 +58,11 @@ func (h *hubBench) applyOnHub(objects ...object) {
 
 // nudge does what `up` does while it waits, until stop is called. Without it, an Application whose pods are ready before
 // Argo CD has seen its CRDs established waits minutes for the next periodic refresh.
-func (h *hubBench) nudge(b *testing.B) (stop func()) {
+func (h *hubBench) nudge(b *testing.B, clusters int) (stop func()) {
 	ctx, cancel := context.WithCancel(b.Context())
 	var nudging sync.WaitGroup
 	nudging.Go(func() {
-		for nudger := (&fleet.Nudger{Hub: h.hub.client, Stack: "dev"}); ctx.Err() == nil; time.Sleep(2 * time.Second) {
+		for nudger := (&fleet.Nudger{Hub: h.hub.client, Stack: "dev"}); ctx.Err() == nil; time.Sleep(fleet.PollInterval(clusters)) {
 			if err := nudger.Nudge(ctx); err != nil && ctx.Err() == nil {
 				b.Errorf("nudging: %v", err)
 			}

@@ -117,9 +117,10 @@ func BenchmarkUp(b *testing.B) {
 	b.ReportMetric(first.wall.Seconds(), "first-s")
 }
 
-// BenchmarkMemoryPerCluster compares previews of running clusters, whose providers hold each cluster's schema.
+// BenchmarkMemoryPerCluster adds up what a preview needs for one more cluster, and what it needs besides once that
+// cluster runs, when its provider holds the schema of all its CRDs.
 func BenchmarkMemoryPerCluster(b *testing.B) {
-	const few, many = 1, 3
+	const many = 11
 	p := newSandbox(b)
 	p.useCharts(upstream(b))
 	p.set("dev")
@@ -127,12 +128,13 @@ func BenchmarkMemoryPerCluster(b *testing.B) {
 	megabytes := func(n int) float64 {
 		p.setFleet(n, wholeCatalogue)
 		p.set("dev", `dns: {zone: dev.example.com, zoneId: `+zone+`, delegated: true}`)
-		p.up("dev")
 		return p.measure("preview", "dev", "--sandbox").megabytes
 	}
-	base := megabytes(few)
-	each := (megabytes(many) - base) / (many - few)
+	fleet, hub := megabytes(many), megabytes(1)
+	p.up("dev")
+	planned, running := (fleet-hub)/(many-1), megabytes(1)-hub
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(base-few*each, "base-MB")
-	b.ReportMetric(each, "MB/cluster")
+	b.ReportMetric(hub-planned, "base-MB")
+	b.ReportMetric(planned, "MB/new-cluster")
+	b.ReportMetric(planned+running, "MB/running-cluster")
 }

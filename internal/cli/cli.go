@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -41,6 +42,9 @@ type app struct {
 // Main runs the command line, and returns the exit code.
 func Main(program stacks.Program) int {
 	sandbox.MaybeServe()
+	if os.Getenv("GOGC") == "" { // at Go's default, collecting takes a quarter of the time of a large plan
+		debug.SetGCPercent(250)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	return (&app{program: program, in: os.Stdin, out: os.Stdout, stderr: os.Stderr}).run(ctx, os.Args[1:])

@@ -9,6 +9,7 @@ import (
 
 	"github.com/keelson-platform/keelson/internal/drift"
 	"github.com/keelson-platform/keelson/internal/envvar"
+	"github.com/keelson-platform/keelson/internal/fleet"
 	"github.com/keelson-platform/keelson/internal/poll"
 )
 
@@ -39,7 +40,7 @@ func (a *app) repair(ctx context.Context, s *session, flags upFlags) error {
 		return err
 	}
 	deadline := time.Now().Add(min(repairWait, flags.timeout))
-	if err := poll.Until(ctx, statusInterval, func() (bool, error) {
+	if err := poll.Until(ctx, fleet.PollInterval(len(s.Clusters)), func() (bool, error) {
 		left = deployed.CheckRest(ctx)
 		return left.Clean() || time.Now().After(deadline), ctx.Err()
 	}); err != nil || left.Clean() {

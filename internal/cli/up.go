@@ -17,8 +17,6 @@ import (
 	"github.com/keelson-platform/keelson/stacks"
 )
 
-const statusInterval = 2 * time.Second
-
 type upFlags struct {
 	updateFlags
 	noWait, repair bool
@@ -133,7 +131,7 @@ func (a *app) await(ctx context.Context, f fleet.Fleet, flags upFlags) ([]fleet.
 	}
 	waiting, cancel := context.WithTimeout(ctx, flags.timeout)
 	defer cancel()
-	err := poll.Until(waiting, statusInterval, func() (bool, error) {
+	err := poll.Until(waiting, fleet.PollInterval(len(f.Clusters)), func() (bool, error) {
 		if err := nudger.Nudge(ctx); err != nil {
 			show("", "warning: cannot restart stuck syncs: "+err.Error())
 		}

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -92,7 +93,10 @@ func ofStack(urn string) bool {
 
 // splitSet moves an ApplicationSet's applications to their clusters, and drops its add-ons.
 func (s Side) splitSet(set object) {
-	delete(sharedHolder(set), "shared")
+	if sharedDocument(set) != "" {
+		delete(helmOf(set), "values")
+		delete(helmOf(set), "valuesObject")
+	}
 	for _, generator := range tree.Get[[]any](set, "spec", "generators") {
 		list := tree.Get[object](generator, "list")
 		var others []any
@@ -113,7 +117,13 @@ func (s Side) splitSet(set object) {
 	}
 }
 
-// sharedHolder returns the map in which an ApplicationSet carries the stack's add-ons.
-func sharedHolder(set object) object {
-	return tree.Get[object](set, "spec", "template", "spec", "source", "helm", "valuesObject")
+func helmOf(set object) object {
+	return tree.Get[object](set, "spec", "template", "spec", "source", "helm")
+}
+
+// sharedDocument returns the stack's add-ons, if an ApplicationSet carries them. A base may be of an earlier release,
+// which has them in valuesObject.
+func sharedDocument(set object) string {
+	helm := helmOf(set)
+	return cmp.Or(gitops.DecodeValues(tree.Get[string](helm, "values")).Shared, tree.Get[string](helm, "valuesObject", "shared"))
 }

@@ -63,7 +63,7 @@ func (p plan) releases() Releases {
 	all := Releases{}
 	var shared string
 	for _, r := range p.Resources {
-		if text, found := sharedHolder(r.Inputs)["shared"].(string); found {
+		if text := sharedDocument(r.Inputs); text != "" {
 			shared = text
 		}
 	}

@@ -12,8 +12,9 @@ import (
 type source struct {
 	RepoURL, Chart, Path, TargetRevision string
 	Helm                                 struct {
-		Values       string
-		ValuesObject struct{ Shared, Cluster string }
+		Values string
+		// ValuesObject is set only on a hub that an earlier release has deployed.
+		ValuesObject gitops.ParentValues
 		ValueFiles   verbatim
 	}
 	Kustomize struct{ Images, CommonAnnotations verbatim }

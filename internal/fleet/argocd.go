@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/gitops"
 	"github.com/keelson-platform/keelson/internal/kube"
+	"github.com/keelson-platform/keelson/internal/names"
 )
 
 const (
@@ -60,8 +62,9 @@ func (h *hubState) read(ctx context.Context, hub *kube.Client) error {
 	registered, err := list[named](ctx, hub, secrets+ofStack(h.stack))
 	if kube.IsForbidden(err) { // a member's view role reads no Secrets, and takes the parents' word for them
 		for _, a := range all {
-			if document := a.Spec.Source.Helm.ValuesObject.Cluster; document != "" {
-				h.documents[a.Metadata.Labels[gitops.ClusterLabel]] = document
+			helm, key := a.Spec.Source.Helm, a.Metadata.Labels[gitops.ClusterLabel]
+			if a.Metadata.Name == gitops.ParentName(h.stack, key) {
+				h.documents[key] = cmp.Or(helm.ValuesObject.Cluster, gitops.DecodeValues(helm.Values).Cluster)
 			}
 		}
 		return nil
@@ -72,12 +75,21 @@ func (h *hubState) read(ctx context.Context, hub *kube.Client) error {
 	return err
 }
 
+// parentSource returns the source that the ApplicationSet gives a cluster's parent.
+func (h hubState) parentSource(key string) (wanted source, err error) {
+	wanted = h.template
+	if wanted.Helm.ValuesObject.Shared != "" {
+		wanted.Helm.ValuesObject.Cluster = h.documents[key]
+	}
+	wanted.Helm.Values, err = gitops.FillValues(wanted.Helm.Values, names.Cluster(h.stack, key), h.documents[key])
+	return wanted, err
+}
+
 // rows reports on a cluster's children. A child is up to date only if its parent is, and does not say otherwise.
 func (h hubState) rows(c Cluster) []Row {
 	whole := Row{Cluster: c.Key, Delivery: ArgoCD, Sync: OutOfSync, Health: Unknown}
 	parent, generated := h.applications[gitops.ParentName(h.stack, c.Key)]
-	wanted := h.template
-	wanted.Helm.ValuesObject.Cluster = h.documents[c.Key]
+	wanted, err := h.parentSource(c.Key)
 	switch {
 	case h.err != nil:
 		whole.Sync, whole.Health, whole.Reason = Unknown, Unreachable, "cannot read the hub: "+h.err.Error()
@@ -85,6 +97,8 @@ func (h hubState) rows(c Cluster) []Row {
 		whole.Reason = "the hub has no Secret for this cluster, or it has lost its labels"
 	case h.template.RepoURL == "":
 		whole.Reason = "the hub has no ApplicationSet for this stack"
+	case err != nil:
+		whole.Reason = "the ApplicationSet is not as Keelson writes it: " + err.Error()
 	case !generated || parent.Spec.Source != wanted:
 		whole.Reason = "the ApplicationSet has not written this cluster's Application yet"
 	case parent.problem() != "" || parent.Status.Sync.ComparedTo.Source != wanted:

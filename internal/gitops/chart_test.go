@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -34,6 +35,20 @@ func setOf(values ...addon.Values) *addon.Set {
 	return addon.Resolve(addon.Cluster{GitOps: true}, selected, nil)
 }
 
+func parentValues(t *testing.T, shared, cluster addon.Values) string {
+	t.Helper()
+	template, err1 := ValuesTemplate(shared)
+	document, err2 := tree.JSON(cluster)
+	values, err3 := FillValues(template, tree.Get[string](cluster, "name"), document)
+	if err := errors.Join(err1, err2, err3); err != nil {
+		t.Fatal(err)
+	}
+	if !json.Valid([]byte(DecodeValues(template).Shared)) || DecodeValues(values).Cluster != document {
+		t.Fatalf("the template is no JSON, or has lost the cluster's document: %s", template)
+	}
+	return values
+}
+
 // renderParent renders a cluster's parent Application with the real Helm.
 func renderParent(t *testing.T, shared, cluster addon.Values) (string, error) {
 	t.Helper()
@@ -44,12 +59,7 @@ func renderParent(t *testing.T, shared, cluster addon.Values) (string, error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	sharedText, _ := EncodeShared(shared)
-	if strings.Contains(sharedText, "{{") {
-		t.Error("the ApplicationSet would evaluate the shared document")
-	}
-	clusterText, _ := tree.JSON(cluster)
-	values, _ := tree.JSON(addon.Values{"shared": sharedText, "cluster": clusterText})
+	values := parentValues(t, shared, cluster)
 	helm := exec.CommandContext(t.Context(), tools.Path("helm"), "template", "../../"+ChartPath, "--values", "-")
 	helm.Stdin, helm.Env = strings.NewReader(values), []string{"HOME=" + t.TempDir()}
 	out, err := helm.CombinedOutput()
@@ -57,7 +67,7 @@ func renderParent(t *testing.T, shared, cluster addon.Values) (string, error) {
 }
 
 func randomValues(random *rand.Rand, depth int) addon.Values {
-	leaves := []any{nil, false, true, 0.0, 1e7, 0.5, "", "no", "{{ .Values }}", "{{{ <&>\n---\n", "<no value>", []any{}, []any{nil, addon.Values{"a": nil}}}
+	leaves := []any{nil, false, true, 0.0, 1e7, 0.5, "", "no", "{{ .Values }}", "{{{ <&>\n---\n", "<no value>", "`'\"\\ é\u2028", []any{}, []any{nil, addon.Values{"a": nil}}}
 	values := addon.Values{}
 	for _, key := range []string{"a", "b.c", "{{ d }}"} {
 		switch choice := random.IntN(4); {
@@ -99,5 +109,20 @@ func TestNothingRendersBetweenTheTwoWritesOfAnUpdate(t *testing.T) {
 	after := Fleet{Stack: "dev", Shared: setOf(nil), Clusters: map[string]*addon.Set{"shop": setOf(addon.Values{"a": true})}}
 	if out, err := renderParent(t, before.SharedDocument(), after.Document("shop")); err == nil || !strings.Contains(out, "from different updates") {
 		t.Errorf("got %v: %s", err, out)
+	}
+}
+
+func TestAParentChangesOnlyWithItsOwnClusterOrTheSharedValues(t *testing.T) {
+	valuesOfShop := func(shared addon.Values, clusters map[string]*addon.Set) string {
+		fleet := Fleet{Stack: "dev", Shared: setOf(shared), Clusters: clusters}
+		return parentValues(t, fleet.SharedDocument(), fleet.Document("shop"))
+	}
+	changed := addon.Values{"a": true}
+	alone := valuesOfShop(nil, map[string]*addon.Set{"shop": setOf(nil)})
+	if among := valuesOfShop(nil, map[string]*addon.Set{"shop": setOf(nil), "web": setOf(changed)}); among != alone {
+		t.Errorf("another cluster changes it from %s to %s", alone, among)
+	}
+	if valuesOfShop(changed, map[string]*addon.Set{"shop": setOf(changed)}) == alone {
+		t.Error("a shared value does not reach it")
 	}
 }

@@ -26,7 +26,7 @@ func (f Fleet) SharedDocument() addon.Values {
 		"project": f.infraProject(),
 		"source":  f.Source(),
 		// Argo CD's UI and CLI delete an Application with its resources by default. That now takes a confirmation.
-		"syncPolicy": SyncPolicy(false, "CreateNamespace=true", "RespectIgnoreDifferences=true", "Delete=confirm"),
+		"syncPolicy": SyncPolicy(false, "CreateNamespace=true", "RespectIgnoreDifferences=true", "Delete=confirm", noClientValidation),
 		"addons":     withoutClusterFacts(definitions(f.Shared)),
 		"revisions":  revisions,
 	}

@@ -84,6 +84,10 @@ func (f Fleet) Object(kind, name string, spec addon.Values) addon.Object {
 	}
 }
 
+// noClientValidation spares the controller from parsing an API group's whole schema for each object, only to learn that
+// the server validates it. A server-side apply refuses unknown fields either way.
+const noClientValidation = "Validate=false"
+
 // SyncPolicy retries for as long as the controller's sync timeout allows, each time with the latest revision.
 func SyncPolicy(allowEmpty bool, options ...any) addon.Values {
 	return addon.Values{
