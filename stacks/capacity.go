@@ -1,11 +1,11 @@
 package stacks
 
-// Extrapolated from previews of up to ten clusters, as docs/performance.md describes.
+// From BenchmarkMemoryPerCluster, as docs/performance.md describes.
 const (
 	// previewBaseMB is what a preview takes without any cluster, with 500 to spare.
-	previewBaseMB = 1500
-	// previewClusterMB is what it takes for each running cluster: mostly the Kubernetes providers' processes.
-	previewClusterMB = 150
+	previewBaseMB = 1400
+	// previewClusterMB is what it takes for each running cluster with the whole catalogue.
+	previewClusterMB = 225
 	// runnerGB is the memory of a usual CI runner.
 	runnerGB = 16
 
@@ -16,7 +16,7 @@ const (
 func (l *loader) checkCapacity() {
 	if n := len(l.Clusters); n > roomyClusters {
 		l.file.At("clusters").Warn("split it into stacks that join one hub, or give Pulumi that much memory",
-			"a preview of %d running clusters takes about %d GB of memory, and %d GB hold %d",
+			"a preview of %d running clusters takes up to %d GB of memory, and %d GB hold %d",
 			n, (previewBaseMB+n*previewClusterMB+999)/1000, runnerGB, roomyClusters)
 	}
 }

@@ -11,5 +11,5 @@ func TestAStackTooLargeToPreviewIn16GBGetsAWarning(t *testing.T) {
 	}
 	wantProblems(t, newProject(t).valid(fleet(roomyClusters)))
 	wantProblems(t, newProject(t).valid(fleet(roomyClusters+1)),
-		fmt.Sprintf("warning: clusters: a preview of %d running clusters takes about 17 GB…split it", roomyClusters+1))
+		fmt.Sprintf("warning: clusters: a preview of %d running clusters takes up to 17 GB…split it", roomyClusters+1))
 }
