@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
+	"maps"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/keelson-platform/keelson/internal/stackfile"
@@ -33,6 +36,9 @@ type node struct {
 // JSON returns the JSON Schema of a program's stack files. The descriptions of a team's own settings come from its
 // source, in dir.
 func JSON(program stacks.Program, dir string) ([]byte, error) {
+	if slices.Contains(program.Addons, nil) || slices.ContainsFunc(slices.Collect(maps.Values(program.Extensions)), func(f func() stacks.Extension) bool { return f == nil }) {
+		return nil, errors.New("correct the program's Go code: an add-on or an extension is nil, and `keelson check` says which")
+	}
 	text, err := shippedOr(fromSource(dir))
 	if err != nil {
 		return nil, err

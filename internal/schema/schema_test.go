@@ -93,3 +93,11 @@ func TestNoKeyCanBeLeftOutOfTheManual(t *testing.T) {
 		}
 	}
 }
+
+func TestANilAddonIsRefused(t *testing.T) {
+	program := stacks.New()
+	program.Addons = append(program.Addons, nil)
+	if _, err := JSON(program, t.TempDir()); err == nil {
+		t.Error("the program has a schema")
+	}
+}
