@@ -29,3 +29,22 @@ func TestARefreshNeverDropsWhatIsUnreachable(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUpdateRunsPulumiOnce(t *testing.T) {
+	dir := t.TempDir()
+	const script = "#!/bin/sh\necho $2 $3 >>\"$0.log\"\necho 3.218.0\n"
+	if err := os.WriteFile(filepath.Join(dir, "pulumi"), []byte(script), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", dir)
+	stack, err := Open(t.Context(), dir, "dev", func(*pulumi.Context) error { return nil })
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := stack.Up(t.Context(), &strings.Builder{}, Options{}); err != nil {
+		t.Fatal(err)
+	}
+	if log, _ := os.ReadFile(filepath.Join(dir, "pulumi.log")); !strings.HasSuffix(string(log), "\nup --yes\n") {
+		t.Errorf("the runs were:\n%s", log)
+	}
+}
