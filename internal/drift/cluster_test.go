@@ -78,6 +78,9 @@ func TestHelmReleases(t *testing.T) {
 	for want, c := range map[string]*cluster{
 		"": serve(t, 5, withRelease(map[string]string{"/apis/autoscaling/v2/namespaces/web/horizontalpodautoscalers": scaler}, 1, "deployed")),
 		"helm shop/web Deployment/web/web: edited\n    spec.replicas: expected 1, actual 5": serve(t, 5, withRelease(map[string]string{}, 1, "deployed")),
+		"it is being deleted, and waits for [example.com/hold]": serve(t, 1, withRelease(map[string]string{
+			webPath: `{"spec": {"replicas": 1}, "metadata": {"deletionTimestamp": "2026-01-01T00:00:00Z", "finalizers": ["example.com/hold"]}}`,
+		}, 1, "deployed")),
 		"revision: expected 1, actual 2":                       serve(t, 1, withRelease(map[string]string{}, 2, "deployed")),
 		"release: deleted":                                     serve(t, 1, withRelease(map[string]string{}, 1, "uninstalled")),
 		"could not tell: release web/web is stuck in pending-": serve(t, 1, withRelease(map[string]string{}, 2, "pending-upgrade")),

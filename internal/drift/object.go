@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -52,6 +53,9 @@ func (t target) observe(ctx context.Context) (o observation, err error) {
 	}
 	if o.live, err = tree.Of(encoded); err != nil {
 		return o, err
+	}
+	if tree.Get[string](o.live, "metadata", "deletionTimestamp") != "" { // its fields may match, and nothing can call that off
+		return o, fmt.Errorf("it is being deleted, and waits for %v: repair it once it is gone", tree.Get[[]any](o.live, "metadata", "finalizers"))
 	}
 	ignored := unstablePaths(t.expected, t.unstable)
 	if t.expected["aggregationRule"] != nil {
