@@ -92,7 +92,7 @@ func (d *database) Declare(ctx *pulumi.Context, p *stacks.Platform) error {
 		BackupRetentionPeriod:    pulumi.Int(7),
 		DeletionProtection:       pulumi.Bool(protect),
 		SkipFinalSnapshot:        pulumi.Bool(!p.Stack.Profile.Production),
-		FinalSnapshotIdentifier:  pulumi.String(name + "-final"),
+		FinalSnapshotIdentifier:  pulumi.String(name + "-final"), // RDS refuses the deletion while an earlier snapshot has this name
 	}, p.Parent, pulumi.Protect(protect))
 	if err != nil {
 		return err

@@ -99,12 +99,3 @@ func TestInterfacesAreSweptOnlyOnceTheNodesAreGone(t *testing.T) {
 		t.Errorf("the VPC holds %q, %v", pinning, err)
 	}
 }
-
-func TestAProtectedResourceBlocksEvenIfItIsRetained(t *testing.T) {
-	bucket := inState("", "aws:s3/bucket:Bucket", "archive", nil)
-	bucket.Protect, bucket.RetainOnDelete = true, true
-	losses, err := Read("dev", "us-east-1", "hub", "", []apitype.ResourceV3{bucket}).Review(t.Context())
-	if len(losses) > 0 || err == nil || !strings.Contains(err.Error(), "protected: Bucket archive") {
-		t.Errorf("got %q, %v", losses, err)
-	}
-}

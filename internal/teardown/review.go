@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/keelson-platform/keelson/internal/tree"
 )
@@ -34,6 +35,12 @@ func (s *Stack) Review(ctx context.Context) ([]string, error) {
 	if protected := s.named(func(r apitype.ResourceV3) bool { return r.Protect }); len(protected) > 0 {
 		blockers = append(blockers, fmt.Errorf("these are protected: %s. To delete them, set keelson:protect to false and run up first", some(protected)))
 	}
+	if protected := s.named(protectedInAWS); len(protected) > 0 {
+		blockers = append(blockers, fmt.Errorf("these have AWS's deletion protection: %s. To delete them, turn it off and run up first", some(protected)))
+	}
+	if hooked := s.named(hasForeignDeleteHook); len(hooked) > 0 {
+		blockers = append(blockers, fmt.Errorf("these have a delete hook, which only the program can run: %s. Use pulumi destroy --run-program", some(hooked)))
+	}
 	if !s.Joins && s.HubKubeconfig != "" {
 		blockers = append(blockers, RefuseSharedHub(ctx, s.HubKubeconfig, s.Name))
 	}
@@ -53,6 +60,18 @@ func (s *Stack) Review(ctx context.Context) ([]string, error) {
 		}
 	}
 	return lines, errors.Join(blockers...)
+}
+
+// protectedInAWS knows the inputs of databases, tables and load balancers.
+func protectedInAWS(r apitype.ResourceV3) bool {
+	return !r.External && !r.RetainOnDelete && strings.HasPrefix(string(r.Type), "aws:") &&
+		slices.ContainsFunc([]string{"deletionProtection", "deletionProtectionEnabled", "enableDeletionProtection"},
+			func(input string) bool { return tree.Get[bool](r.Inputs, input) })
+}
+
+func hasForeignDeleteHook(r apitype.ResourceV3) bool {
+	hooks := slices.Concat(r.ResourceHooks[resource.BeforeDelete], r.ResourceHooks[resource.AfterDelete])
+	return slices.ContainsFunc(hooks, func(name string) bool { return name != Hook })
 }
 
 // refuseForeignRecords spares a destroy from failing at its very end, on a zone that is not empty.
