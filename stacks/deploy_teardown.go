@@ -41,7 +41,7 @@ func (d *deployment) declareTeardown() error {
 				after = append(after, markers...)
 			}
 			var marker struct{ pulumi.ResourceState }
-			if err := d.ctx.RegisterComponentResourceV2(teardown.Marker, c.Key+"/teardown", pulumi.Map{
+			if err := d.ctx.RegisterComponentResourceV2(teardown.Marker, teardown.MarkerName(c.Key), pulumi.Map{
 				"key": pulumi.String(c.Key), "name": pulumi.String(c.Name), "region": pulumi.String(d.Spec.Region), "zone": zone,
 				"kubeconfig": declared.Kubeconfig, "hubKubeconfig": d.hub.Kubeconfig,
 				"hub": pulumi.Bool(hub), "created": pulumi.Bool(c.Existing == ""), "protect": pulumi.Bool(d.Spec.Protect),

@@ -9,6 +9,7 @@ import (
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/eks"
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/iam"
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/sqs"
+	pulumieks "github.com/pulumi/pulumi-eks/sdk/v2/go/eks"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/keelson-platform/keelson/components/addon"
@@ -25,7 +26,7 @@ func (*karpenter) Provision(ctx *pulumi.Context, name string, c addon.Cluster, o
 		return nil, err
 	}
 	atOnce := []pulumi.ResourceOption{pulumi.Parent(given.Parent), pulumi.Providers(given.Providers...)}
-	identity, err := provisionNodeIdentity(ctx, name+"-nodes", c, atOnce, opts)
+	identity, err := provisionNodeIdentity(ctx, name+"-nodes", c, clusterName(c, given.DependsOn), atOnce, opts)
 	if err != nil {
 		return nil, fmt.Errorf("declaring the role of Karpenter's nodes: %w", err)
 	}
@@ -36,7 +37,18 @@ func (*karpenter) Provision(ctx *pulumi.Context, name string, c addon.Cluster, o
 	return slices.Concat(identity, interruptions), nil
 }
 
-func provisionNodeIdentity(ctx *pulumi.Context, name string, c addon.Cluster, opts, afterCluster []pulumi.ResourceOption) ([]pulumi.Resource, error) {
+// clusterName returns the name as an output of the cluster, if the stack creates it. Pulumi makes again only those
+// resources of a replaced cluster that have such an input.
+func clusterName(c addon.Cluster, dependencies []pulumi.Resource) pulumi.StringInput {
+	for _, dependency := range dependencies {
+		if created, ok := dependency.(*pulumieks.Cluster); ok {
+			return created.EksCluster.ApplyT(func(inner *eks.Cluster) pulumi.StringOutput { return inner.Name }).(pulumi.StringOutput)
+		}
+	}
+	return pulumi.String(c.Name)
+}
+
+func provisionNodeIdentity(ctx *pulumi.Context, name string, c addon.Cluster, eksName pulumi.StringInput, opts, afterCluster []pulumi.ResourceOption) ([]pulumi.Resource, error) {
 	ec2 := "ec2.amazonaws.com"
 	if c.Partition() == "aws-cn" {
 		ec2 += ".cn"
@@ -57,7 +69,7 @@ func provisionNodeIdentity(ctx *pulumi.Context, name string, c addon.Cluster, op
 		return nil, err
 	}
 	entry, err := eks.NewAccessEntry(ctx, name, &eks.AccessEntryArgs{
-		ClusterName:  pulumi.String(c.Name),
+		ClusterName:  eksName,
 		PrincipalArn: role.Arn,
 		Type:         pulumi.String("EC2_LINUX"),
 	}, afterCluster...)

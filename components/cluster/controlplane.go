@@ -94,6 +94,8 @@ func harden(protect bool) pulumi.ResourceTransform {
 		resource.Props["bootstrapSelfManagedAddons"] = pulumi.Bool(false) // they come as EKS add-ons
 		// EKS refuses to move a control plane into other zones.
 		resource.Opts.IgnoreChanges = append(resource.Opts.IgnoreChanges, "vpcConfig.subnetIds")
+		// The new cluster has the old one's name. The provider knows that, but is not asked about a tainted one.
+		resource.Opts.DeleteBeforeReplace = true
 		// On the component, its children would inherit this.
 		resource.Opts.Protect = protect
 		return &pulumi.ResourceTransformResult{Props: resource.Props, Opts: resource.Opts}

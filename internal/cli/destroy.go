@@ -89,7 +89,7 @@ func (a *app) destroy(ctx context.Context, s *session, t *teardown.Stack, timeou
 		err = a.unpin(ctx, s, t.Clusters, err)
 	}
 	if err != nil {
-		return fmt.Errorf("%w\nRun destroy again to go on. To keep the stack instead, run `keelson up %s --repair`", err, s.Name)
+		return fmt.Errorf("%w\nRun destroy again to go on. To keep the stack instead, %s", err, repairAdvice(s.Stack))
 	}
 	if t.Joins && t.HubKubeconfig != "" {
 		hub, err := clientFor(t.HubKubeconfig)

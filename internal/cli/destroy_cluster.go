@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -9,11 +10,12 @@ import (
 	"github.com/keelson-platform/keelson/internal/engine"
 	"github.com/keelson-platform/keelson/internal/envvar"
 	"github.com/keelson-platform/keelson/internal/teardown"
+	"github.com/keelson-platform/keelson/stacks"
 )
 
-// confirmUpdate asks before an update. It then clears the clusters that are about to go without their marker's hook
-// doing so: those that are replaced, never came up in full, or were last deployed by a release without markers.
-func (a *app) confirmUpdate(ctx context.Context, s *session, state engine.State, changes []engine.Change) error {
+// confirmUpdate asks before an update. It returns the clusters that are about to go without their marker's hook
+// clearing them: those that are replaced, never came up in full, or were last deployed by a release without markers.
+func (a *app) confirmUpdate(ctx context.Context, s *session, state engine.State, changes []engine.Change) (*teardown.Stack, error) {
 	going := func(token, name string) bool {
 		return slices.ContainsFunc(changes, func(change engine.Change) bool {
 			urn := resource.URN(change.URN)
@@ -22,27 +24,26 @@ func (a *app) confirmUpdate(ctx context.Context, s *session, state engine.State,
 	}
 	t := teardownOf(s.Stack, state)
 	t.Clusters = slices.DeleteFunc(t.Clusters, func(c teardown.Cluster) bool {
-		return !going("aws:eks/cluster:Cluster", c.Key+"-eksCluster") || going(teardown.Marker, c.Key+"/teardown")
+		return !going("aws:eks/cluster:Cluster", c.Key+"-eksCluster") || going(teardown.Marker, teardown.MarkerName(c.Key))
 	})
 	lines, err := t.Survey(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, c := range t.Clusters { // the hub in the state may not be the stack file's, so each is asked
 		if c.Kubeconfig == "" {
 			continue
 		}
 		if err := teardown.RefuseSharedHub(ctx, c.Kubeconfig, s.Name); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	a.sayAll(lines)
-	if err := a.confirm(ctx, "Update", s.Stack); err != nil {
-		return err
-	}
-	if len(t.Clusters) == 0 {
-		return nil
-	}
+	return t, a.confirm(ctx, "Update", s.Stack)
+}
+
+// clearAndUpdate clears the clusters that confirmUpdate has returned, and then runs the update that removes or replaces them.
+func (a *app) clearAndUpdate(ctx context.Context, s *session, t *teardown.Stack, options engine.Options) error {
 	timeout, err := envvar.Wait()
 	if err == nil { // clearing takes no lock, and another run may have begun while the question stood
 		err = s.mayUpdate(ctx)
@@ -50,5 +51,30 @@ func (a *app) confirmUpdate(ctx context.Context, s *session, state engine.State,
 	if err != nil {
 		return err
 	}
-	return t.Clear(ctx, timeout, a.say)
+	err = t.Clear(ctx, timeout, a.say)
+	for _, urn := range t.Registrations() { // Pulumi cannot update a Secret that clearing has deleted
+		if err == nil {
+			err = s.pulumi.Reread(ctx, a.stderr, urn)
+		}
+	}
+	if err == nil && s.guard != nil {
+		err = s.guard.Abandon(ctx, t.Providers())
+	}
+	if err == nil {
+		err = s.pulumi.Up(ctx, a.stderr, options)
+	}
+	if err != nil {
+		return fmt.Errorf("%w\nThe clusters that go may have lost their load balancers and nodes already. Run the command again to go on. "+
+			"To keep them instead, take the change back and %s", err, repairAdvice(s.Stack))
+	}
+	return nil
+}
+
+// repairAdvice says how to undo a clearing.
+func repairAdvice(stack *stacks.Stack) string {
+	advice := "run `keelson up " + stack.Name + " --repair`"
+	if slices.ContainsFunc(stack.Clusters, func(c *stacks.Cluster) bool { return c.Delivery == stacks.Flux }) {
+		advice += ", and `flux resume kustomization --all` on each cluster of Flux's"
+	}
+	return advice
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/envvar"
 	"github.com/keelson-platform/keelson/internal/fleet"
 	"github.com/keelson-platform/keelson/internal/poll"
+	"github.com/keelson-platform/keelson/internal/teardown"
 	"github.com/keelson-platform/keelson/stacks"
 )
 
@@ -61,6 +62,7 @@ func (a *app) update(ctx context.Context, s *session, flags updateFlags, repairs
 	if err != nil {
 		return err
 	}
+	going := &teardown.Stack{}
 	if !a.sandbox || state.Resources > 0 {
 		changes, err := s.pulumi.Preview(ctx, a.stderr, flags.Options)
 		if err != nil {
@@ -73,7 +75,7 @@ func (a *app) update(ctx context.Context, s *session, flags updateFlags, repairs
 			a.say("Besides that, it will repair this drift:\n%s", repairs.Text())
 		}
 		if len(changes)+len(repairs.Drift) > 0 {
-			if err := a.confirmUpdate(ctx, s, state, changes); err != nil {
+			if going, err = a.confirmUpdate(ctx, s, state, changes); err != nil {
 				return err
 			}
 		}
@@ -85,6 +87,9 @@ func (a *app) update(ctx context.Context, s *session, flags updateFlags, repairs
 	}
 	if err := repairs.OnClusters().Fix(ctx); err != nil {
 		a.say("These repairs will be tried again after the update:\n%v", err)
+	}
+	if len(going.Clusters) > 0 { // after the repairs, which would put back what it removes
+		return a.clearAndUpdate(ctx, s, going, flags.Options)
 	}
 	return s.pulumi.Up(ctx, a.stderr, flags.Options)
 }

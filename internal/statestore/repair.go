@@ -104,6 +104,42 @@ func (s *Store) Adopt(ctx context.Context, present *Checkpoint, urn resource.URN
 	return s.replace(ctx, present, present.key, content, "adopt", fmt.Sprintf("adopted %s as %s", id, Describe(urn)))
 }
 
+// Abandon keeps the next update from deleting, one by one, the resources of some providers whose clusters it deletes.
+// An update that keeps such a resource takes the mark off again.
+//
+// To replace a cluster, Pulumi asks its provider whether that must be replaced too, and closes it on a yes. It then
+// fails to delete anything through it.
+func (g *Guard) Abandon(ctx context.Context, providers []string) error {
+	present, err := g.store.Current(ctx)
+	if err != nil {
+		return err
+	}
+	if err := g.Check(ctx); err != nil { // so present is the command's own
+		return err
+	}
+	content, err := present.edited(func(latest fields) error {
+		var resources []fields
+		if err := json.Unmarshal(latest["resources"], &resources); err != nil {
+			return err
+		}
+		for i, r := range present.Resources {
+			if slices.ContainsFunc(providers, func(urn string) bool { return strings.HasPrefix(r.Provider, urn+"::") }) {
+				resources[i]["retainOnDelete"] = json.RawMessage("true")
+			}
+		}
+		latest["resources"] = encode(resources)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if _, err := g.store.replace(ctx, present, present.key, content, "abandon", "left to go with their cluster: its objects and releases"); err != nil {
+		return err
+	}
+	g.CatchUp(ctx)
+	return nil
+}
+
 // fields is a JSON object whose values pass through as they are.
 type fields = map[string]json.RawMessage
 

@@ -1,6 +1,9 @@
 package statestore_test
 
 import (
+	"encoding/json"
+	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -79,5 +82,31 @@ func TestOnlyTheNamedLockIsReleasedAndNotWhileItsHolderWrites(t *testing.T) {
 	history, err := b.History(t.Context(), 5)
 	if err != nil || len(b.Files(storetest.Locks)) != 1 || len(history) != 1 || history[0].Kind != "unlock" || history[0].Caller != storetest.Caller {
 		t.Errorf("%v: %v", err, b.Files(""))
+	}
+}
+
+func TestOnlyTheNamedProvidersResourcesAreAbandoned(t *testing.T) {
+	const provider = "urn:pulumi:dev::keelson::pulumi:providers:kubernetes::"
+	cluster := func(key string) string {
+		return `{"urn": "` + provider + key + `", "type": "pulumi:providers:kubernetes", "id": "1"},
+			{"urn": "urn:pulumi:dev::keelson::kubernetes:core/v1:Secret::` + key + `", "type": "kubernetes:core/v1:Secret", "provider": "` + provider + key + `::1"}`
+	}
+	b := storetest.New(t)
+	stale := b.Guard(current(t, b))
+	b.Put(storetest.Checkpoint, `{"version": 3, "checkpoint": {"latest": {"resources": [`+cluster("shop")+","+cluster("shop2")+`]}}}`)
+	wantError(t, stale.Abandon(t.Context(), []string{provider + "shop"}), "has changed since")
+
+	guard := b.Guard(current(t, b))
+	if err := errors.Join(guard.Abandon(t.Context(), []string{provider + "shop"}), guard.Check(t.Context())); err != nil {
+		t.Fatal(err)
+	}
+	var file struct {
+		Checkpoint struct {
+			Latest struct{ Resources []struct{ RetainOnDelete bool } }
+		}
+	}
+	err := json.Unmarshal([]byte(b.Files(storetest.Checkpoint)[storetest.Checkpoint]), &file)
+	if got := fmt.Sprint(file.Checkpoint.Latest.Resources); err != nil || got != "[{false} {true} {false} {false}]" {
+		t.Errorf("retained are %s (%v)", got, err)
 	}
 }

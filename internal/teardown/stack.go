@@ -80,6 +80,27 @@ func (s *Stack) Clear(ctx context.Context, timeout time.Duration, say Progress) 
 	return s.each(func(_ int, c Cluster) error { return c.Clear(ctx, timeout, say) })
 }
 
+// Registrations returns the URNs of the Secrets that Clear deletes.
+func (s *Stack) Registrations() (urns []string) {
+	for _, r := range s.resources {
+		if r.URN.QualifiedType() == "keelson:argocd:Registration$kubernetes:core/v1:Secret" &&
+			slices.ContainsFunc(s.Clusters, func(c Cluster) bool { return r.URN.Name() == c.Key+"/registration" }) {
+			urns = append(urns, string(r.URN))
+		}
+	}
+	return urns
+}
+
+// Providers returns the URNs of the clusters' Kubernetes providers.
+func (s *Stack) Providers() (urns []string) {
+	for _, c := range s.Clusters {
+		if urn := s.providers[c.Key]; urn != "" {
+			urns = append(urns, urn)
+		}
+	}
+	return urns
+}
+
 // Survey says what Clear would do.
 func (s *Stack) Survey(ctx context.Context) ([]string, error) {
 	lines := make([][]string, len(s.Clusters))

@@ -20,6 +20,9 @@ const (
 	Marker = "keelson:cluster:Teardown"
 )
 
+// MarkerName is the Pulumi name of a cluster's marker.
+func MarkerName(key string) string { return key + "/teardown" }
+
 // Cluster is a cluster that a stack created and is about to delete.
 type Cluster struct {
 	// Key is its key in the stack file, and Name its name in EKS.
