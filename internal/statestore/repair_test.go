@@ -102,7 +102,9 @@ func TestOnlyTheNamedProvidersResourcesAreAbandoned(t *testing.T) {
 	}
 	var file struct {
 		Checkpoint struct {
-			Latest struct{ Resources []struct{ RetainOnDelete bool } }
+			Latest struct {
+				Resources []struct{ RetainOnDelete bool }
+			}
 		}
 	}
 	err := json.Unmarshal([]byte(b.Files(storetest.Checkpoint)[storetest.Checkpoint]), &file)
