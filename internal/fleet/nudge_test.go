@@ -1,15 +1,11 @@
 package fleet
 
 import (
-	"encoding/pem"
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
-
-	"github.com/keelson-platform/keelson/internal/kube"
 )
 
 func TestNudge(t *testing.T) {
@@ -38,19 +34,14 @@ func TestNudge(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			patches := make(chan string, 2)
-			server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			hub := serveHub(t, func(w http.ResponseWriter, r *http.Request) {
 				if r.Method == http.MethodPatch {
 					body, _ := io.ReadAll(r.Body)
 					patches <- string(body)
 				}
 				_, _ = fmt.Fprintf(w, `{"items": [{"metadata": {"name": "a", "annotations": {%s}},
 					"spec": {"source": {"repoURL": "repo", "targetRevision": "2"}}, "status": {%s}}]}`, tt.annotations, tt.status)
-			}))
-			defer server.Close()
-			hub, err := kube.New(kube.Config{Server: server.URL, CA: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})})
-			if err != nil {
-				t.Fatal(err)
-			}
+			})
 			nudger := Nudger{Hub: hub, Stack: "dev"}
 			for range 2 {
 				if err := nudger.Nudge(t.Context()); err != nil {
