@@ -91,6 +91,17 @@ func TestFleet(t *testing.T) {
 			t.Errorf("the tag is %s, and the address %s", tag(a), email(a))
 		}
 	})
+	p.step("an unknown field fails a sync, though only the server validates", func(t *testing.T) {
+		setCluster("a", "addons: {metrics-server: {values: {standInObjects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: odd}, surplus: x}]}}}")
+		p.up("dev", "--no-wait")
+		eventually(t, "the sync names the field", func() bool {
+			return strings.Contains(hub.text(applications+"dev.a.metrics-server", "status", "operationState", "message"), ".surplus: field not declared")
+		})
+		if a.has("/api/v1/namespaces/kube-system/configmaps/odd") {
+			t.Error("the object was created without the field")
+		}
+		setCluster("a", "")
+	})
 	p.step("one line brings a new cluster to healthy", func(t *testing.T) {
 		setCluster("c", "")
 		wantRows(t, p.up("dev"), `c cert-manager \S+ argocd Synced Healthy`, `c metrics-server \S+ argocd Synced Healthy`)

@@ -143,6 +143,16 @@ func TestDrillTeardown(t *testing.T) {
 		}
 		wantRows(t, p.ok("status", "dev", "--sandbox"), `hub aws-load-balancer-controller \S+ helm Synced Healthy`)
 	})
+	p.step("a repair takes an abandoned destroy back", func(t *testing.T) {
+		const registration = argoSecrets + "dev.cluster.hub"
+		if hub.has(registration) {
+			t.Fatal("the destroy has left nothing to repair")
+		}
+		p.up("dev", "--repair")
+		if !hub.has(registration) {
+			t.Error("the cluster is not registered again")
+		}
+	})
 	p.step("the next destroy leaves only the volume", func(t *testing.T) {
 		destroy := p.start("destroy", "dev", "--sandbox")
 		hub.letGoLate(destroy)
