@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"golang.org/x/mod/modfile"
 )
 
 // initialised moves a project into an empty folder, and runs init there with this checkout.
@@ -16,6 +18,25 @@ func (p *project) initialised() *project {
 	p.dir = p.t.TempDir()
 	p.ok("init", ".", "--module", "example.com/platform", "--replace", checkout)
 	return p
+}
+
+// tidyOffline stands in for go mod tidy, which wants modules that building this checkout never downloads. With every
+// requirement listed, Go reads no more of the module graph than it does here.
+func (p *project) tidyOffline() {
+	p.t.Helper()
+	text, err := os.ReadFile("../go.mod")
+	must(p.t, err)
+	checkout, err := modfile.Parse("go.mod", text, nil)
+	must(p.t, err)
+	own, err := modfile.Parse("go.mod", []byte(p.read("go.mod")), nil)
+	must(p.t, err)
+	for _, required := range checkout.Require {
+		must(p.t, own.AddRequire(required.Mod.Path, required.Mod.Version))
+	}
+	p.write("go.mod", string(modfile.Format(own.Syntax)))
+	sums, err := os.ReadFile("../go.sum")
+	must(p.t, err)
+	p.write("go.sum", string(sums))
 }
 
 func TestANewUserFollowsGettingStarted(t *testing.T) {
@@ -36,12 +57,9 @@ func TestANewUserFollowsGettingStarted(t *testing.T) {
 		p.write("platform/reloader.go", block("platform/reloader.go"))
 		p.write("platform/platform.go", block("platform/platform.go"))
 		p.write("Pulumi.dev.yaml", p.read("Pulumi.dev.yaml")+block("Pulumi.dev.yaml"))
-		// In place of go mod tidy, which also wants the modules of other platforms and of the dependencies' tests.
-		sums, err := os.ReadFile("../go.sum")
-		must(t, err)
-		p.write("go.sum", string(sums))
+		p.tidyOffline()
 		offline := []string{"GOPROXY=off", "GOSUMDB=off", "GOWORK=off", "go"}
-		p.startProgram("env", append(offline, "build", "-mod=mod", "-o", own, "./cmd/keelson")...).exits(0)
+		p.startProgram("env", append(offline, "build", "-o", own, "./cmd/keelson")...).exits(0)
 		p.startProgram("env", append(offline, "list", "-export", ".")...).exits(0) // compiles main.go, without a second link
 		p.startProgram(own, "--version").exits(0, "example.com/platform/cmd/keelson")
 	})
