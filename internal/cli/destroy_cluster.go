@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
@@ -51,15 +52,7 @@ func (a *app) clearAndUpdate(ctx context.Context, s *session, t *teardown.Stack,
 	if err != nil {
 		return err
 	}
-	err = t.Clear(ctx, timeout, a.say)
-	for _, urn := range t.Registrations() { // Pulumi cannot update a Secret that clearing has deleted
-		if err == nil {
-			err = s.pulumi.Reread(ctx, a.stderr, urn)
-		}
-	}
-	if err == nil && s.guard != nil {
-		err = s.guard.Abandon(ctx, t.Providers())
-	}
+	err = a.clearForUpdate(ctx, s, t, timeout)
 	if err == nil {
 		err = s.pulumi.Up(ctx, a.stderr, options)
 	}
@@ -68,6 +61,22 @@ func (a *app) clearAndUpdate(ctx context.Context, s *session, t *teardown.Stack,
 			"To keep them instead, take the change back and %s", err, repairAdvice(s.Stack))
 	}
 	return nil
+}
+
+// clearForUpdate clears the clusters, and tells the state what went and what will go with them.
+func (a *app) clearForUpdate(ctx context.Context, s *session, t *teardown.Stack, timeout time.Duration) error {
+	if err := t.Clear(ctx, timeout, a.say); err != nil {
+		return err
+	}
+	for _, urn := range t.Registrations() { // Pulumi cannot update a Secret that clearing has deleted
+		if err := s.pulumi.Reread(ctx, a.stderr, urn); err != nil {
+			return err
+		}
+	}
+	if s.guard == nil {
+		return nil
+	}
+	return s.guard.Abandon(ctx, t.Providers())
 }
 
 // repairAdvice says how to undo a clearing.
