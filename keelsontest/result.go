@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/late"
-	"github.com/keelson-platform/keelson/internal/plan"
+	"github.com/keelson-platform/keelson/internal/base/late"
+	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/offline/plan"
 	"github.com/keelson-platform/keelson/internal/stackfile"
-	"github.com/keelson-platform/keelson/internal/tree"
 	"github.com/keelson-platform/keelson/stacks"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/catalog"
+	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/stackfile"
-	"github.com/keelson-platform/keelson/internal/tree"
 )
 
 // addonKeys are the keys that every add-on takes, beside its own settings.

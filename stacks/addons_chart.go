@@ -5,10 +5,10 @@ import (
 	"os"
 
 	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/chartdir"
-	"github.com/keelson-platform/keelson/internal/envvar"
-	"github.com/keelson-platform/keelson/internal/late"
-	"github.com/keelson-platform/keelson/internal/tree"
+	"github.com/keelson-platform/keelson/internal/base/envvar"
+	"github.com/keelson-platform/keelson/internal/base/late"
+	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/client/chartdir"
 )
 
 // checkAgainstChart checks an add-on's Kubernetes version and raw values against its chart, if that is at hand.

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/keelson-platform/keelson/internal/envvar"
+	"github.com/keelson-platform/keelson/internal/base/envvar"
 )
 
 func TestRawValuesAreCheckedAgainstTheChartAtHand(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keelson-platform/keelson/internal/envvar"
-	"github.com/keelson-platform/keelson/internal/images"
+	"github.com/keelson-platform/keelson/internal/base/envvar"
+	"github.com/keelson-platform/keelson/internal/client/images"
 )
 
 const (

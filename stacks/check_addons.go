@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/late"
+	"github.com/keelson-platform/keelson/internal/base/late"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
 

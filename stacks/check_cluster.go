@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/cluster"
-	"github.com/keelson-platform/keelson/internal/eksversion"
+	"github.com/keelson-platform/keelson/internal/base/eksversion"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
 

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/keelson-platform/keelson/internal/names"
+	"github.com/keelson-platform/keelson/internal/base/names"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keelson-platform/keelson/internal/require"
+	"github.com/keelson-platform/keelson/internal/declare/require"
 )
 
 // maxTags leaves room, below AWS's limit of 50, for Keelson's own tags and those of EKS and the controllers.

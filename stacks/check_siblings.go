@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keelson-platform/keelson/internal/names"
+	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/base/suggest"
 	"github.com/keelson-platform/keelson/internal/stackfile"
-	"github.com/keelson-platform/keelson/internal/suggest"
 )
 
 // checkSiblings compares the stack with the project's others. What is wrong with them alone is left to their own check.

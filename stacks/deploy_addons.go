@@ -7,8 +7,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/keelson-platform/keelson/components/catalog"
-	"github.com/keelson-platform/keelson/internal/flux"
-	"github.com/keelson-platform/keelson/internal/gitops"
+	"github.com/keelson-platform/keelson/internal/render/flux"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
 // declareAddons installs each cluster's Helm releases, and prepares the cluster for its GitOps controller.

@@ -15,7 +15,7 @@ import (
 	"github.com/keelson-platform/keelson/components/dns"
 	"github.com/keelson-platform/keelson/components/network"
 	"github.com/keelson-platform/keelson/components/podidentity"
-	"github.com/keelson-platform/keelson/internal/delivery"
+	"github.com/keelson-platform/keelson/internal/declare/delivery"
 )
 
 func (d *deployment) declareNetwork() error {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/argocd"
-	"github.com/keelson-platform/keelson/internal/gitops"
-	"github.com/keelson-platform/keelson/internal/tree"
+	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
 // declareFleet registers every cluster in the hub, and has Argo CD deliver to those that ask for it.

@@ -5,8 +5,8 @@ import (
 	"strconv"
 
 	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/gitops"
-	"github.com/keelson-platform/keelson/internal/late"
+	"github.com/keelson-platform/keelson/internal/base/late"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
 // The names of the values that AWS gives out, as late marks carry them.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keelson-platform/keelson/internal/late"
+	"github.com/keelson-platform/keelson/internal/base/late"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
 

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keelson-platform/keelson/internal/chartdir"
-	"github.com/keelson-platform/keelson/internal/envvar"
-	"github.com/keelson-platform/keelson/internal/names"
+	"github.com/keelson-platform/keelson/internal/base/envvar"
+	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/client/chartdir"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
 

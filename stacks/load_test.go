@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/keelson-platform/keelson/components/cluster"
-	"github.com/keelson-platform/keelson/internal/envvar"
+	"github.com/keelson-platform/keelson/internal/base/envvar"
 )
 
 func TestTheBasicKeysMakeAWholeStack(t *testing.T) {

@@ -13,9 +13,9 @@ import (
 	"github.com/keelson-platform/keelson/components/dns"
 	"github.com/keelson-platform/keelson/components/network"
 	"github.com/keelson-platform/keelson/components/podidentity"
-	"github.com/keelson-platform/keelson/internal/names"
+	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/stackfile"
-	"github.com/keelson-platform/keelson/internal/tree"
 )
 
 // Platform is what Keelson has declared for a stack, as one Extension sees it.

@@ -7,8 +7,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/object"
-	"github.com/keelson-platform/keelson/internal/tree"
+	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/declare/object"
 )
 
 // Apply declares a Kubernetes object on a cluster, after the add-on that provides its kind is ready, whichever way that

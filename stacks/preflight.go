@@ -8,8 +8,8 @@ import (
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
-	"github.com/keelson-platform/keelson/internal/apps"
-	"github.com/keelson-platform/keelson/internal/gitrepo"
+	"github.com/keelson-platform/keelson/internal/client/gitrepo"
+	"github.com/keelson-platform/keelson/internal/render/apps"
 )
 
 // checkRepository leaves previews alone, since a pull request may change the chart that it is about to merge.

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/keelson-platform/keelson/components/cluster"
-	"github.com/keelson-platform/keelson/internal/eksversion"
-	"github.com/keelson-platform/keelson/internal/names"
+	"github.com/keelson-platform/keelson/internal/base/eksversion"
+	"github.com/keelson-platform/keelson/internal/base/names"
 )
 
 // concurrentLookups keeps well below the rate at which EKS throttles.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/tree"
+	"github.com/keelson-platform/keelson/internal/base/tree"
 )
 
 // yieldToSettings takes out of the add-ons' raw values those of the profile that a typed setting of the stack file

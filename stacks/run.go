@@ -13,10 +13,10 @@ import (
 	"github.com/keelson-platform/keelson/components/argocd"
 	"github.com/keelson-platform/keelson/components/dns"
 	"github.com/keelson-platform/keelson/components/network"
-	"github.com/keelson-platform/keelson/internal/delivery"
-	"github.com/keelson-platform/keelson/internal/envvar"
-	"github.com/keelson-platform/keelson/internal/pending"
-	"github.com/keelson-platform/keelson/internal/runcache"
+	"github.com/keelson-platform/keelson/internal/base/envvar"
+	"github.com/keelson-platform/keelson/internal/declare/delivery"
+	"github.com/keelson-platform/keelson/internal/declare/pending"
+	"github.com/keelson-platform/keelson/internal/declare/runcache"
 )
 
 // deployment holds what the steps of one run share.

@@ -8,7 +8,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
-	"github.com/keelson-platform/keelson/internal/envvar"
+	"github.com/keelson-platform/keelson/internal/base/envvar"
 )
 
 var errRegistered = errors.New("a resource was registered")

@@ -2,7 +2,7 @@ package stacks
 
 import "github.com/keelson-platform/keelson/components/cluster"
 
-// The fields' comments are the text of the JSON Schema and of the manual's tables: see internal/schema.
+// The fields' comments are the text of the JSON Schema and of the manual's tables: see internal/offline/schema.
 
 // Spec is a stack file's keelson: keys. Add-ons and node groups are resolved for each Cluster.
 type Spec struct {

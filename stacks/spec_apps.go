@@ -2,7 +2,7 @@ package stacks
 
 import (
 	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/apps"
+	"github.com/keelson-platform/keelson/internal/render/apps"
 )
 
 // AppSpec describes an application.

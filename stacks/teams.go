@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/catalog"
-	"github.com/keelson-platform/keelson/internal/gitops"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
 

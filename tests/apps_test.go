@@ -18,7 +18,7 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/random"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
-	"github.com/keelson-platform/keelson/internal/tree"
+	"github.com/keelson-platform/keelson/internal/base/tree"
 )
 
 // webChart prints its values, and one workload of the kind that they name.

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/keelson-platform/keelson/internal/kube"
-	"github.com/keelson-platform/keelson/internal/tree"
+	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/client/kube"
 )
 
 const (

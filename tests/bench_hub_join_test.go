@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/keelson-platform/keelson/internal/gitops"
+	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
 	"github.com/keelson-platform/keelson/internal/sandbox/kubelet"
-	"github.com/keelson-platform/keelson/internal/tree"
 )
 
 // oneMoreCluster adds a cluster whose pods take 10 s to be ready to a healthy fleet: first in Keelson's waves, and then

@@ -8,11 +8,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/keelson-platform/keelson/internal/fleet"
-	"github.com/keelson-platform/keelson/internal/gitops"
-	"github.com/keelson-platform/keelson/internal/kube"
-	"github.com/keelson-platform/keelson/internal/plan"
-	"github.com/keelson-platform/keelson/internal/tree"
+	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/offline/plan"
+	"github.com/keelson-platform/keelson/internal/operate/fleet"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
 // declaredFleet is what the program declares on the hub for clusters that Argo CD delivers to.

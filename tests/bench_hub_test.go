@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/keelson-platform/keelson/internal/gitops"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
 var (

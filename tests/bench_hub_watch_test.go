@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/keelson-platform/keelson/internal/gitops"
-	"github.com/keelson-platform/keelson/internal/kube"
+	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
 // applicationLog follows the hub's Applications. Polling hundreds of them would load the hub that is being measured.

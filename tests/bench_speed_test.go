@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/keelson-platform/keelson/internal/plan"
+	"github.com/keelson-platform/keelson/internal/offline/plan"
 )
 
 // setFleet makes dev a stack of a hub and n-1 more clusters, with these add-ons on each.

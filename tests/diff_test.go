@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keelson-platform/keelson/internal/diff"
+	"github.com/keelson-platform/keelson/internal/offline/diff"
 	"github.com/keelson-platform/keelson/internal/sandbox/toolchain"
 )
 

@@ -9,8 +9,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/keelson-platform/keelson/examples"
-	definition "github.com/keelson-platform/keelson/internal/crds"
-	"github.com/keelson-platform/keelson/internal/tree"
+	"github.com/keelson-platform/keelson/internal/base/tree"
+	definition "github.com/keelson-platform/keelson/internal/client/crds"
 	"github.com/keelson-platform/keelson/stacks"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keelson-platform/keelson/internal/tree"
+	"github.com/keelson-platform/keelson/internal/base/tree"
 )
 
 // wantNoFailedSync reads Argo CD's events, which outlast the operations, and the retries of each Application's last one.

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/keelson-platform/keelson/internal/tree"
+	"github.com/keelson-platform/keelson/internal/base/tree"
 )
 
 const webhooks = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/"

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keelson-platform/keelson/internal/policy"
+	"github.com/keelson-platform/keelson/internal/offline/policy"
 	"github.com/keelson-platform/keelson/internal/sandbox/toolchain"
 )
 

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/sandbox"
-	"github.com/keelson-platform/keelson/internal/tree"
 )
 
 func TestShippedProdKeepsItsWorkloads(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/sandbox"
-	"github.com/keelson-platform/keelson/internal/tree"
 )
 
 func wantRows(t *testing.T, table string, rows ...string) {

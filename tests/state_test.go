@@ -19,10 +19,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
-	"github.com/keelson-platform/keelson/internal/doctor"
+	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/live/doctor"
+	"github.com/keelson-platform/keelson/internal/live/statestore"
 	"github.com/keelson-platform/keelson/internal/sandbox"
-	"github.com/keelson-platform/keelson/internal/statestore"
-	"github.com/keelson-platform/keelson/internal/tree"
 )
 
 var drillBucket, drillKey = new("example-dev"), new(".pulumi/stacks/keelson/dev.json.gz")

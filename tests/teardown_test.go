@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keelson-platform/keelson/internal/tree"
+	"github.com/keelson-platform/keelson/internal/base/tree"
 )
 
 const (

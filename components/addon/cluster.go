@@ -3,7 +3,7 @@ package addon
 import (
 	"slices"
 
-	"github.com/keelson-platform/keelson/internal/names"
+	"github.com/keelson-platform/keelson/internal/base/names"
 )
 
 // Cluster is what an add-on may know of the cluster that it is configured for.

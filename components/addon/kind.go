@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keelson-platform/keelson/internal/tree"
+	"github.com/keelson-platform/keelson/internal/base/tree"
 )
 
 // Kind is a kind of custom resource. Two kinds are the same when their group and name are.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/keelson-platform/keelson/components/cluster"
-	"github.com/keelson-platform/keelson/internal/require"
+	"github.com/keelson-platform/keelson/internal/declare/require"
 )
 
 func checkAddress(a *require.Args, at Address) {

@@ -10,10 +10,10 @@ import (
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/awspolicy"
 	"github.com/keelson-platform/keelson/components/cluster"
-	"github.com/keelson-platform/keelson/internal/gitops"
-	"github.com/keelson-platform/keelson/internal/names"
-	"github.com/keelson-platform/keelson/internal/object"
-	"github.com/keelson-platform/keelson/internal/role"
+	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/declare/object"
+	"github.com/keelson-platform/keelson/internal/declare/role"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
 // Address locates a hub.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/names"
+	"github.com/keelson-platform/keelson/internal/base/names"
 )
 
 var karpenterAPI = apiGroup{"karpenter.sh", "v1"}

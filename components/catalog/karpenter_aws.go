@@ -14,7 +14,7 @@ import (
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/awspolicy"
-	"github.com/keelson-platform/keelson/internal/names"
+	"github.com/keelson-platform/keelson/internal/base/names"
 )
 
 // Provision declares what Karpenter needs in AWS beside its own role, and returns what the release must wait for.

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/policy/manifest"
-	"github.com/keelson-platform/keelson/internal/tree"
+	"github.com/keelson-platform/keelson/internal/base/manifest"
+	"github.com/keelson-platform/keelson/internal/base/tree"
 )
 
 const (

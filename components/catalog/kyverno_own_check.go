@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/policy/manifest"
-	"github.com/keelson-platform/keelson/internal/tree"
+	"github.com/keelson-platform/keelson/internal/base/manifest"
+	"github.com/keelson-platform/keelson/internal/base/tree"
 )
 
 // recoveryResources are written when a node joins, or when a policy is corrected. They are in no namespace, so no

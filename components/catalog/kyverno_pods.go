@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/tree"
+	"github.com/keelson-platform/keelson/internal/base/tree"
 )
 
 // podRule is a rule for pods, and for the pod templates of the workloads that own them.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/keelson-platform/keelson/components/catalog"
-	"github.com/keelson-platform/keelson/internal/tree"
+	"github.com/keelson-platform/keelson/internal/base/tree"
 )
 
 func TestExternalSecretsReadsOnlyItsClustersPrefix(t *testing.T) {

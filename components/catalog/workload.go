@@ -2,7 +2,7 @@ package catalog
 
 import (
 	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/tree"
+	"github.com/keelson-platform/keelson/internal/base/tree"
 )
 
 // requesting returns the resources of a container that requests this much.

@@ -8,9 +8,9 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/keelson-platform/keelson/components/podidentity"
-	"github.com/keelson-platform/keelson/internal/names"
-	"github.com/keelson-platform/keelson/internal/object"
-	"github.com/keelson-platform/keelson/internal/runcache"
+	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/declare/object"
+	"github.com/keelson-platform/keelson/internal/declare/runcache"
 )
 
 // eksAddon is an add-on that EKS itself installs.

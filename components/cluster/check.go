@@ -5,7 +5,7 @@ import (
 	"net/netip"
 	"slices"
 
-	"github.com/keelson-platform/keelson/internal/require"
+	"github.com/keelson-platform/keelson/internal/declare/require"
 )
 
 var (

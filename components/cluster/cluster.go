@@ -10,10 +10,10 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/keelson-platform/keelson/components/network"
-	"github.com/keelson-platform/keelson/internal/kubeconfig"
-	"github.com/keelson-platform/keelson/internal/names"
-	"github.com/keelson-platform/keelson/internal/object"
-	"github.com/keelson-platform/keelson/internal/role"
+	"github.com/keelson-platform/keelson/internal/base/kubeconfig"
+	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/declare/object"
+	"github.com/keelson-platform/keelson/internal/declare/role"
 )
 
 // Args configure a new cluster.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/keelson-platform/keelson/components/awspolicy"
 	"github.com/keelson-platform/keelson/components/network"
-	"github.com/keelson-platform/keelson/internal/names"
-	"github.com/keelson-platform/keelson/internal/role"
+	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/declare/role"
 )
 
 func (b *builder) declareControlPlane() error {

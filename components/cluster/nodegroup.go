@@ -10,8 +10,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/keelson-platform/keelson/components/awspolicy"
-	"github.com/keelson-platform/keelson/internal/names"
-	"github.com/keelson-platform/keelson/internal/role"
+	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/declare/role"
 )
 
 // OS is a node's operating system.

@@ -1,6 +1,6 @@
 package dns
 
-import "github.com/keelson-platform/keelson/internal/require"
+import "github.com/keelson-platform/keelson/internal/declare/require"
 
 var (
 	domainFormat = require.NewFormat(`[a-z0-9][-a-z0-9]*(\.[a-z0-9][-a-z0-9]*)+`, "a domain name in lower case, without a final dot")

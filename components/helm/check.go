@@ -3,7 +3,7 @@ package helm
 import (
 	"time"
 
-	"github.com/keelson-platform/keelson/internal/require"
+	"github.com/keelson-platform/keelson/internal/declare/require"
 )
 
 func (args Args) check(name string) error {

@@ -10,11 +10,11 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/crds"
-	"github.com/keelson-platform/keelson/internal/helmstate"
-	"github.com/keelson-platform/keelson/internal/kube"
-	"github.com/keelson-platform/keelson/internal/pending"
-	"github.com/keelson-platform/keelson/internal/tree"
+	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/client/crds"
+	"github.com/keelson-platform/keelson/internal/client/helmstate"
+	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/declare/pending"
 )
 
 // registerHooks registers what runs inside an update, before the release is written. Previews run neither.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keelson-platform/keelson/internal/require"
-	"github.com/keelson-platform/keelson/internal/subnets"
+	"github.com/keelson-platform/keelson/internal/base/subnets"
+	"github.com/keelson-platform/keelson/internal/declare/require"
 )
 
 var prefixFormat = require.NewFormat(`[\w.-]+`, "a start for names, of letters, digits, hyphens, dots and underscores")

@@ -9,7 +9,7 @@ import (
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/ec2"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
-	"github.com/keelson-platform/keelson/internal/subnets"
+	"github.com/keelson-platform/keelson/internal/base/subnets"
 )
 
 // Args configure a new VPC.

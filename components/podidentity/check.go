@@ -3,7 +3,7 @@ package podidentity
 import (
 	"slices"
 
-	"github.com/keelson-platform/keelson/internal/require"
+	"github.com/keelson-platform/keelson/internal/declare/require"
 )
 
 var (

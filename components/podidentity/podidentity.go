@@ -8,7 +8,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/keelson-platform/keelson/components/awspolicy"
-	"github.com/keelson-platform/keelson/internal/role"
+	"github.com/keelson-platform/keelson/internal/declare/role"
 )
 
 // Args configure an identity.

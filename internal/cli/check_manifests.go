@@ -9,7 +9,7 @@ import (
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/catalog"
-	"github.com/keelson-platform/keelson/internal/policy"
+	"github.com/keelson-platform/keelson/internal/offline/policy"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 	"github.com/keelson-platform/keelson/stacks"
 )

@@ -10,9 +10,9 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 	"github.com/spf13/cobra"
 
-	"github.com/keelson-platform/keelson/internal/engine"
-	"github.com/keelson-platform/keelson/internal/fleet"
-	"github.com/keelson-platform/keelson/internal/teardown"
+	"github.com/keelson-platform/keelson/internal/live/engine"
+	"github.com/keelson-platform/keelson/internal/operate/fleet"
+	"github.com/keelson-platform/keelson/internal/operate/teardown"
 	"github.com/keelson-platform/keelson/stacks"
 )
 

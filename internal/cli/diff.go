@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/keelson-platform/keelson/internal/baseline"
-	"github.com/keelson-platform/keelson/internal/comment"
-	"github.com/keelson-platform/keelson/internal/diff"
-	"github.com/keelson-platform/keelson/internal/envvar"
+	"github.com/keelson-platform/keelson/internal/base/envvar"
+	"github.com/keelson-platform/keelson/internal/offline/baseline"
+	"github.com/keelson-platform/keelson/internal/offline/comment"
+	"github.com/keelson-platform/keelson/internal/offline/diff"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
 

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/keelson-platform/keelson/internal/baseline"
-	"github.com/keelson-platform/keelson/internal/diff"
-	"github.com/keelson-platform/keelson/internal/plan"
+	"github.com/keelson-platform/keelson/internal/offline/baseline"
+	"github.com/keelson-platform/keelson/internal/offline/diff"
+	"github.com/keelson-platform/keelson/internal/offline/plan"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 	"github.com/keelson-platform/keelson/stacks"
 )

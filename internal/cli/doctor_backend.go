@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/keelson-platform/keelson/internal/bootstrap"
-	"github.com/keelson-platform/keelson/internal/doctor"
-	"github.com/keelson-platform/keelson/internal/statestore"
+	"github.com/keelson-platform/keelson/internal/live/bootstrap"
+	"github.com/keelson-platform/keelson/internal/live/doctor"
+	"github.com/keelson-platform/keelson/internal/live/statestore"
 	"github.com/keelson-platform/keelson/stacks"
 )
 

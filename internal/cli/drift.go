@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/drift"
+	"github.com/keelson-platform/keelson/internal/live/drift"
 	"github.com/keelson-platform/keelson/internal/sandbox/toolchain"
 	"github.com/keelson-platform/keelson/stacks"
 )

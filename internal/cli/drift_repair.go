@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/keelson-platform/keelson/internal/drift"
-	"github.com/keelson-platform/keelson/internal/envvar"
-	"github.com/keelson-platform/keelson/internal/fleet"
-	"github.com/keelson-platform/keelson/internal/poll"
+	"github.com/keelson-platform/keelson/internal/base/envvar"
+	"github.com/keelson-platform/keelson/internal/base/poll"
+	"github.com/keelson-platform/keelson/internal/live/drift"
+	"github.com/keelson-platform/keelson/internal/operate/fleet"
 )
 
 // repairWait is how long Argo CD and Flux get to apply a repair and to say so, once the fleet is healthy.

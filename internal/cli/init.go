@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/keelson-platform/keelson/internal/offline/scaffold"
+	"github.com/keelson-platform/keelson/internal/offline/schema"
 	"github.com/keelson-platform/keelson/internal/sandbox/toolchain"
-	"github.com/keelson-platform/keelson/internal/scaffold"
-	"github.com/keelson-platform/keelson/internal/schema"
 	"github.com/keelson-platform/keelson/stacks"
 )
 

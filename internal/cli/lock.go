@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/keelson-platform/keelson/internal/images"
+	"github.com/keelson-platform/keelson/internal/client/images"
 	"github.com/keelson-platform/keelson/stacks"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keelson-platform/keelson/internal/images"
+	"github.com/keelson-platform/keelson/internal/client/images"
 )
 
 func TestLockPrintsWhatChanged(t *testing.T) {

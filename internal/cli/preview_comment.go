@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/keelson-platform/keelson/internal/comment"
+	"github.com/keelson-platform/keelson/internal/offline/comment"
 )
 
 // commentFlags are those of the commands that write a pull request's comment.

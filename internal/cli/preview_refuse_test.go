@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keelson-platform/keelson/internal/engine"
-	"github.com/keelson-platform/keelson/internal/envvar"
+	"github.com/keelson-platform/keelson/internal/base/envvar"
+	"github.com/keelson-platform/keelson/internal/live/engine"
 	"github.com/keelson-platform/keelson/stacks"
 )
 

@@ -11,10 +11,10 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/plugin"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource/sig"
 
-	"github.com/keelson-platform/keelson/internal/comment"
-	"github.com/keelson-platform/keelson/internal/delta"
-	"github.com/keelson-platform/keelson/internal/engine"
-	"github.com/keelson-platform/keelson/internal/tree"
+	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/live/engine"
+	"github.com/keelson-platform/keelson/internal/offline/comment"
+	"github.com/keelson-platform/keelson/internal/offline/delta"
 )
 
 // previewSections are in the order in which they are shown.

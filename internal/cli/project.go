@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/keelson-platform/keelson/internal/apps"
-	"github.com/keelson-platform/keelson/internal/gitops"
-	"github.com/keelson-platform/keelson/internal/scaffold"
+	"github.com/keelson-platform/keelson/internal/offline/scaffold"
+	"github.com/keelson-platform/keelson/internal/render/apps"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
 	"github.com/keelson-platform/keelson/stacks"
 )
 

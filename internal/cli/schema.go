@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/keelson-platform/keelson/internal/schema"
+	"github.com/keelson-platform/keelson/internal/offline/schema"
 )
 
 func (a *app) schemaCommand() *cobra.Command {

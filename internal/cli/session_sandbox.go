@@ -9,11 +9,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/keelson-platform/keelson/internal/bootstrap"
-	"github.com/keelson-platform/keelson/internal/engine"
-	"github.com/keelson-platform/keelson/internal/envvar"
-	"github.com/keelson-platform/keelson/internal/rehearsal"
+	"github.com/keelson-platform/keelson/internal/base/envvar"
+	"github.com/keelson-platform/keelson/internal/live/bootstrap"
+	"github.com/keelson-platform/keelson/internal/live/engine"
 	"github.com/keelson-platform/keelson/internal/sandbox"
+	"github.com/keelson-platform/keelson/internal/sandbox/rehearsal"
 	"github.com/keelson-platform/keelson/stacks"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/keelson-platform/keelson/internal/statestore"
+	"github.com/keelson-platform/keelson/internal/live/statestore"
 )
 
 // leftInFlight refuses a state whose operations are not known to be those of a run that has ended.

@@ -11,7 +11,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/keelson-platform/keelson/internal/statestore"
+	"github.com/keelson-platform/keelson/internal/live/statestore"
 	"github.com/keelson-platform/keelson/stacks"
 )
 

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keelson-platform/keelson/internal/images"
+	"github.com/keelson-platform/keelson/internal/client/images"
 	"github.com/keelson-platform/keelson/internal/sandbox/toolchain"
 )
 

@@ -3,7 +3,7 @@ package sandbox
 import (
 	"testing"
 
-	"github.com/keelson-platform/keelson/internal/images"
+	"github.com/keelson-platform/keelson/internal/client/images"
 )
 
 func TestEnvKeepsImageLookupsOnLoopback(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/keelson-platform/keelson/internal/atomicfile"
+	"github.com/keelson-platform/keelson/internal/base/atomicfile"
 	"github.com/keelson-platform/keelson/internal/sandbox/proc"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keelson-platform/keelson/internal/late"
+	"github.com/keelson-platform/keelson/internal/base/late"
 )
 
 type m = map[string]any

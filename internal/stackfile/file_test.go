@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keelson-platform/keelson/internal/late"
+	"github.com/keelson-platform/keelson/internal/base/late"
 )
 
 // aliasBomb returns a map of about 10 to the power of levels values.

@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/keelson-platform/keelson/internal/suggest"
+	"github.com/keelson-platform/keelson/internal/base/suggest"
 )
 
 // Choose returns the fix for a word that is not among the known ones.

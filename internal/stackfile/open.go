@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/keelson-platform/keelson/internal/late"
+	"github.com/keelson-platform/keelson/internal/base/late"
 )
 
 // maxExactInteger is the largest whole number that survives Helm's and Pulumi's use of floats.

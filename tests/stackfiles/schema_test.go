@@ -15,7 +15,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
-	"github.com/keelson-platform/keelson/internal/schema"
+	"github.com/keelson-platform/keelson/internal/offline/schema"
 	"github.com/keelson-platform/keelson/stacks"
 )
 

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/keelson-platform/keelson/internal/kube"
+	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/sandbox/kubelet"
 )
 

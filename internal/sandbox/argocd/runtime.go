@@ -10,7 +10,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/keelson-platform/keelson/internal/kube"
+	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/sandbox/kubelet"
 	"github.com/keelson-platform/keelson/internal/sandbox/mirror"
 	"github.com/keelson-platform/keelson/internal/sandbox/proc"

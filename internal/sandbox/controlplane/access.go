@@ -7,7 +7,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/keelson-platform/keelson/internal/kube"
+	"github.com/keelson-platform/keelson/internal/client/kube"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/keelson-platform/keelson/internal/kube"
+	"github.com/keelson-platform/keelson/internal/client/kube"
 )
 
 // network answers in place of any ready pod that the API server calls. Admission webhooks allow everything

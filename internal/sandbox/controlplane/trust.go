@@ -10,7 +10,7 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/keelson-platform/keelson/internal/kube"
+	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/sandbox/mirror"
 )
 

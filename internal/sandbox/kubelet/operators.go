@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/keelson-platform/keelson/internal/kube"
+	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/sandbox/mirror"
 )
 

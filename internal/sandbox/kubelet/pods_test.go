@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/keelson-platform/keelson/internal/kube"
+	"github.com/keelson-platform/keelson/internal/client/kube"
 )
 
 // reportsOn runs the kubelet for one pod, on an API server where nothing ever changes, and returns what it says of the pod.

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/keelson-platform/keelson/internal/kube"
+	"github.com/keelson-platform/keelson/internal/client/kube"
 )
 
 // Meta is the part of an object's metadata that the sandbox reads. Mirrored types embed it as "metadata".

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/keelson-platform/keelson/internal/chartdir"
+	"github.com/keelson-platform/keelson/internal/client/chartdir"
 )
 
 var demo = Chart{Name: "demo", Version: "v1.2.3", CRDs: []CRD{

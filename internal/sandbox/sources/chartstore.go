@@ -13,7 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/keelson-platform/keelson/internal/atomicfile"
+	"github.com/keelson-platform/keelson/internal/base/atomicfile"
 )
 
 const indexFile = "index.yaml"

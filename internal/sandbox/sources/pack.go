@@ -12,7 +12,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/keelson-platform/keelson/internal/chartdir"
+	"github.com/keelson-platform/keelson/internal/client/chartdir"
 )
 
 // archive is a packaged chart.

@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/keelson-platform/keelson/internal/chartdir"
+	"github.com/keelson-platform/keelson/internal/client/chartdir"
 )
 
 // parts holds the files of stand-ins: standins/common, with standins/generic, the chart's own folder or both.

@@ -13,7 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/keelson-platform/keelson/internal/chartdir"
+	"github.com/keelson-platform/keelson/internal/client/chartdir"
 )
 
 // definition is a CustomResourceDefinition whose spec is carried along untouched.

@@ -5,7 +5,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/keelson-platform/keelson/internal/atomicfile"
+	"github.com/keelson-platform/keelson/internal/base/atomicfile"
 )
 
 const launcherHeader = "#!/bin/sh\n# Written by Keelson's sandbox.\n"

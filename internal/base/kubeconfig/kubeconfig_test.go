@@ -1,0 +1,25 @@
+package kubeconfig
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/keelson-platform/keelson/internal/client/kube"
+)
+
+func TestTheKubeconfigLeadsToTheClusterAndSignsWithTheUsersOwnCredentials(t *testing.T) {
+	const args = `"args":["eks","get-token","--cluster-name","dev-hub","--region","eu-west-1","--output","json"`
+	for role, want := range map[string]string{"": args + `],"command":"aws"}`, "arn:r": args + `,"--role-arn","arn:r"],"command":"aws"}`} {
+		text := EKS{Name: "dev-hub", Region: "eu-west-1", Endpoint: "https://127.0.0.1:1", RoleARN: role}.String()
+		client, err := kube.FromKubeconfig([]byte(text), []string{})
+		if err != nil || client.Server() != "https://127.0.0.1:1" || !strings.Contains(text, want) {
+			t.Errorf("got %s, %v; want %s", text, err, want)
+		}
+	}
+}
+
+func TestTheAuthorityIsNotEncodedTwice(t *testing.T) {
+	if text := (EKS{CA: "Y2E="}).String(); !strings.Contains(text, `"certificate-authority-data":"Y2E="`) {
+		t.Errorf("got %s", text)
+	}
+}

@@ -1,0 +1,71 @@
+package chartdir
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/keelson-platform/keelson/internal/base/suggest"
+)
+
+type indexEntry struct {
+	Version string   `yaml:"version"`
+	Digest  string   `yaml:"digest"`
+	URLs    []string `yaml:"urls"`
+}
+
+// pullClassic downloads from a repository that has an index.yaml.
+func pullClassic(ctx context.Context, web *fetcher, repo *url.URL, ref Ref) ([]byte, error) {
+	indexURL := repo.JoinPath("index.yaml")
+	text, err := web.get(ctx, indexURL, nil)
+	if err != nil {
+		return nil, err
+	}
+	entry, err := findEntry(text, ref)
+	if err != nil {
+		return nil, err
+	}
+	location, err := indexURL.Parse(entry.URLs[0])
+	if err != nil {
+		return nil, fmt.Errorf("index.yaml: %w", err)
+	}
+	var archive []byte
+	if location.Scheme == "oci" {
+		archive, err = pullListedOCI(ctx, web, location)
+	} else {
+		archive, err = web.get(ctx, location, nil)
+	}
+	if err != nil || entry.Digest == "" { // an index need not list digests
+		return archive, err
+	}
+	return archive, verifyDigest(archive, entry.Digest)
+}
+
+func findEntry(text []byte, ref Ref) (indexEntry, error) {
+	var index struct {
+		Entries map[string][]indexEntry `yaml:"entries"`
+	}
+	if err := yaml.Unmarshal(text, &index); err != nil || index.Entries == nil {
+		return indexEntry{}, errors.New("its index.yaml is not a Helm repository's: check the address")
+	}
+	entries := index.Entries[ref.Name]
+	if len(entries) == 0 {
+		if meant, ok := suggest.Closest(ref.Name, slices.Collect(maps.Keys(index.Entries))); ok {
+			return indexEntry{}, fmt.Errorf("the repository has no such chart: did you mean %q?", meant)
+		}
+		return indexEntry{}, errors.New("the repository has no such chart: check its name and the address")
+	}
+	for _, version := range spellings(ref.Version) {
+		for _, entry := range entries {
+			if entry.Version == version && len(entry.URLs) > 0 {
+				return entry, nil
+			}
+		}
+	}
+	return indexEntry{}, fmt.Errorf("the repository has no such version: pin one that it lists, such as %s", entries[0].Version)
+}

@@ -1,0 +1,19 @@
+package delivery
+
+import (
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/declare/object"
+)
+
+// Apply declares an object on the cluster. The group is part of its Pulumi name.
+func (t Target) Apply(ctx *pulumi.Context, group string, o addon.Object, opts ...pulumi.ResourceOption) (pulumi.Resource, error) {
+	return object.New(ctx, t.Name+"/"+group+"/"+addon.ObjectID(o), o, append(opts, pulumi.Provider(t.Cluster.Provider))...)
+}
+
+// Namespace creates a namespace unless it exists. Nothing ever deletes it, since that would delete all that is in it.
+func (t Target) Namespace(ctx *pulumi.Context, name string) (pulumi.Resource, error) {
+	namespace := addon.Object{"apiVersion": "v1", "kind": "Namespace", "metadata": addon.Values{"name": name}}
+	return object.Keep(ctx, t.Name+"/teams/"+addon.ObjectID(namespace), namespace, pulumi.Provider(t.Cluster.Provider))
+}

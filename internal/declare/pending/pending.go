@@ -1,0 +1,60 @@
+// Package pending fills late marks from Pulumi outputs.
+package pending
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/internals"
+
+	"github.com/keelson-platform/keelson/internal/base/late"
+	"github.com/keelson-platform/keelson/internal/base/tree"
+)
+
+// Values holds an output for each name that a mark can carry.
+type Values map[string]pulumi.StringOutput
+
+// Encode fills the marks in a tree and encodes it. The result depends only on the outputs that the tree has marks for,
+// so it is known in a preview whenever they are, and secret whenever one of them is.
+func (v Values) Encode(node any, encode func(any) (string, error)) pulumi.StringOutput {
+	used := pulumi.StringMap{}
+	for _, name := range late.NamesIn(node) {
+		output, ok := v[name]
+		if !ok {
+			output = pulumi.String("").ToStringOutput().ApplyT(func(string) (string, error) {
+				return "", fmt.Errorf("an add-on uses the %s, which this cluster does not have", name)
+			}).(pulumi.StringOutput)
+		}
+		used[name] = output
+	}
+	return used.ToStringMapOutput().ApplyT(func(known map[string]string) (string, error) {
+		return encode(tree.MapStrings(node, func(s string) string {
+			return late.Fill(s, func(name string) string { return known[name] })
+		}))
+	}).(pulumi.StringOutput)
+}
+
+// Fill returns a copy of an object in which each string with marks is an output.
+func (v Values) Fill(object map[string]any) map[string]any {
+	return tree.Get[map[string]any](tree.MapStrings(object, func(s string) any {
+		if len(late.Names(s)) == 0 {
+			return s
+		}
+		return v.Encode(s, func(filled any) (string, error) { return tree.Get[string](filled), nil })
+	}))
+}
+
+// Await returns an output's value. It is for resource hooks, which run when their resource's inputs are known.
+func Await(ctx context.Context, output pulumi.StringOutput) (string, error) {
+	result, err := internals.UnsafeAwaitOutput(ctx, output)
+	if err != nil {
+		return "", err
+	}
+	value, ok := result.Value.(string)
+	if !ok || !result.Known {
+		return "", errors.New("a value that a hook needs is not known yet")
+	}
+	return value, nil
+}

@@ -1,0 +1,112 @@
+package bootstrap
+
+import (
+	"slices"
+
+	"github.com/keelson-platform/keelson/components/awspolicy"
+	"github.com/keelson-platform/keelson/internal/base/names"
+)
+
+func (s scope) deployPolicy() awspolicy.Document {
+	policy := slices.Concat(s.reads(), s.writeState(), s.writeUnnamed(), s.writeNamed(), s.writeKeys(), s.guards())
+	var roles []string
+	if s.Hub != nil {
+		roles = append(roles, s.Hub.JoinRoleARN, s.Hub.ViewRoleARN)
+	}
+	if s.ParentZoneRole != "" {
+		roles = append(roles, s.ParentZoneRole)
+	}
+	if len(roles) > 0 {
+		policy = append(policy, assume(roles...))
+	}
+	return policy
+}
+
+func (s scope) writeState() awspolicy.Document {
+	return awspolicy.Document{
+		{Sid: "State", Resources: s.state.objects(s.Stack), Actions: actions("s3", "AbortMultipartUpload DeleteObject GetObject GetObjectVersion PutObject")},
+		{Sid: "Secrets", Resources: []string{s.keyARN}, Actions: actions("kms", "Decrypt Encrypt")},
+	}
+}
+
+// writeUnnamed covers resources whose ARN holds no name, and actions that take no resource.
+func (s scope) writeUnnamed() awspolicy.Document {
+	return awspolicy.Document{{
+		Sid: "WriteRegion", Resources: anything, Conditions: s.inRegion(),
+		Actions: slices.Concat(
+			actions("ec2", `CreateVpc DeleteVpc ModifyVpcAttribute AssociateVpcCidrBlock DisassociateVpcCidrBlock
+				CreateSubnet DeleteSubnet ModifySubnetAttribute
+				CreateInternetGateway DeleteInternetGateway AttachInternetGateway DetachInternetGateway
+				CreateNatGateway DeleteNatGateway AllocateAddress ReleaseAddress DisassociateAddress
+				CreateRouteTable DeleteRouteTable AssociateRouteTable DisassociateRouteTable ReplaceRouteTableAssociation
+				CreateRoute DeleteRoute ReplaceRoute
+				CreateVpcEndpoint DeleteVpcEndpoints ModifyVpcEndpoint CreateFlowLogs DeleteFlowLogs
+				CreateSecurityGroup DeleteSecurityGroup AuthorizeSecurityGroup* RevokeSecurityGroup*
+				ModifySecurityGroupRules UpdateSecurityGroupRuleDescriptions* DeleteNetworkInterface
+				CreateLaunchTemplate* DeleteLaunchTemplate* ModifyLaunchTemplate CreateTags DeleteTags`),
+			// EKS refuses a node group's launch template unless the caller could launch instances from it.
+			actions("ec2", "RunInstances"),
+			actions("logs", "CreateLogDelivery DeleteLogDelivery"),
+			actions("acm", "AddTagsToCertificate DeleteCertificate RemoveTagsFromCertificate RequestCertificate UpdateCertificateOptions"),
+			actions("eks", "CreateCluster"),
+			actions("kms", "CreateKey"),
+			// An existing cluster, of any name, gets access entries and Pod Identity associations.
+			actions("eks", `CreateAccessEntry DeleteAccessEntry UpdateAccessEntry AssociateAccessPolicy DisassociateAccessPolicy
+				CreatePodIdentityAssociation DeletePodIdentityAssociation UpdatePodIdentityAssociation TagResource UntagResource`),
+		),
+	}, {
+		// An interface endpoint's private DNS associates the VPC with a zone of AWS's.
+		Sid: "WriteDNS", Resources: anything,
+		Actions: actions("route53", `AssociateVPCWithHostedZone ChangeResourceRecordSets ChangeTagsForResource
+			CreateHostedZone DeleteHostedZone GetDNSSEC UpdateHostedZoneComment`),
+	}}
+}
+
+func (s scope) writeNamed() awspolicy.Document {
+	return awspolicy.Document{{
+		Sid: "WriteClusters",
+		Resources: []string{
+			s.own("eks", "cluster/"), s.own("eks", "nodegroup/"), s.own("eks", "addon/"), s.own("eks", "podidentityassociation/"),
+		},
+		Actions: actions("eks", `AssociateEncryptionConfig DeleteCluster UpdateClusterConfig UpdateClusterVersion
+			CreateNodegroup DeleteNodegroup UpdateNodegroupConfig UpdateNodegroupVersion CreateAddon DeleteAddon UpdateAddon`),
+	}, s.onOwn(slices.Concat(
+		actions("iam", `CreateRole DeleteRole UpdateRole UpdateRoleDescription UpdateAssumeRolePolicy TagRole UntagRole
+			PutRolePolicy DeleteRolePolicy AttachRolePolicy DetachRolePolicy PassRole
+			CreateInstanceProfile DeleteInstanceProfile AddRoleToInstanceProfile RemoveRoleFromInstanceProfile
+			TagInstanceProfile UntagInstanceProfile`),
+		actions("sqs", "CreateQueue DeleteQueue SetQueueAttributes TagQueue UntagQueue"),
+		actions("events", "DeleteRule PutRule PutTargets RemoveTargets TagResource UntagResource"),
+		actions("logs", `CreateLogGroup DeleteLogGroup PutRetentionPolicy DeleteRetentionPolicy AssociateKmsKey
+			DisassociateKmsKey TagLogGroup TagResource UntagLogGroup UntagResource`),
+	)...)}
+}
+
+func (s scope) writeKeys() awspolicy.Document {
+	aliases := "alias/keelson/" + s.Stack + "-*"
+	return awspolicy.Document{{
+		Sid: "WriteAliases", Resources: []string{s.Account.ARN("kms", aliases)},
+		Actions: actions("kms", "CreateAlias DeleteAlias UpdateAlias"),
+	}, {
+		// A key has no alias while it is set up and while it is deleted, so this matches keys without one too.
+		Sid: "WriteKeys", Resources: []string{s.Account.ARN("kms", "key/*")},
+		Conditions: awspolicy.Conditions{"ForAllValues:StringLike": {"kms:ResourceAliases": {aliases}}},
+		Actions: actions("kms", `CreateAlias DeleteAlias UpdateAlias CreateGrant RevokeGrant EnableKey EnableKeyRotation
+			PutKeyPolicy ScheduleKeyDeletion TagResource UntagResource UpdateKeyDescription`),
+	}}
+}
+
+// guards hold against whatever else is attached to the role.
+func (s scope) guards() awspolicy.Document {
+	return awspolicy.Document{{
+		Sid: "KeepCIRoles", Deny: true,
+		Resources: []string{s.Account.IAM("role/" + names.PreviewRole("*")), s.Account.IAM("role/" + names.DeployRole("*"))},
+		Actions:   actions("iam", "Attach* Create* Delete* Detach* PassRole Put* Tag* Untag* Update*"),
+	}, {
+		Sid: "KeepBucket", Deny: true, Resources: []string{s.state.arn(), s.state.arn() + "/*"},
+		Actions: actions("s3", "DeleteBucket* DeleteObjectVersion PutBucket* Put*Configuration TagResource UntagResource"),
+	}, {
+		Sid: "KeepSecretsKey", Deny: true, Resources: []string{s.keyARN},
+		Actions: actions("kms", "Create* Delete* Disable* Put* ScheduleKeyDeletion TagResource UntagResource Update*"),
+	}}
+}

@@ -1,0 +1,112 @@
+package doctor
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/keelson-platform/keelson/internal/base/kubeconfig"
+	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/client/awscli"
+	"github.com/keelson-platform/keelson/internal/client/gitrepo"
+	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/live/engine"
+	"github.com/keelson-platform/keelson/internal/live/statestore"
+	"github.com/keelson-platform/keelson/stacks"
+)
+
+// Reachability returns the probes for a stack's clusters and its hub. Without a state it asks EKS where they are.
+func Reachability(stack *stacks.Stack, state []statestore.Resource) (probes []Probe) {
+	var outputs engine.Outputs
+	for _, r := range state {
+		if r.Type == "pulumi:pulumi:Stack" {
+			_ = json.Unmarshal(r.Outputs, &outputs) // it has none until an update has finished
+		}
+	}
+	for _, c := range stack.Clusters {
+		name := "cluster " + c.Key
+		if c.Hub {
+			name += " (hub)"
+		}
+		probes = append(probes, func(ctx context.Context) Check {
+			if config := outputs.Clusters[c.Key].Kubeconfig; config != "" {
+				return reach(ctx, name, config)
+			}
+			return findAndReach(ctx, name, stack.Spec.Region, c)
+		})
+	}
+	if stack.Spec.Hub.Joins() {
+		probes = append(probes, func(ctx context.Context) Check { return reachHub(ctx, stack, outputs.Hub.ViewKubeconfig) })
+	}
+	return probes
+}
+
+func findAndReach(ctx context.Context, name, region string, c *stacks.Cluster) Check {
+	var found struct {
+		Cluster struct {
+			Endpoint, Status     string
+			CertificateAuthority struct{ Data string }
+		}
+	}
+	err := awscli.Call(ctx, region, "eks describe-cluster", awscli.Input{"name": c.Name}, &found)
+	switch missing := err != nil && strings.Contains(err.Error(), "ResourceNotFoundException"); {
+	case missing && c.Existing == "":
+		return Skip(name, "%s is not created yet", c.Name)
+	case missing:
+		return Check{name, Failed, fmt.Sprintf("%s has no cluster %s", region, c.Name), "correct keelson:clusters." + c.Key + ".existing"}
+	case err != nil:
+		return Check{name, Unknown, err.Error(), "install the AWS CLI, and use credentials that allow eks:DescribeCluster"}
+	case found.Cluster.Endpoint == "":
+		return Check{name, Unknown, c.Name + " is " + found.Cluster.Status, "wait until it is active"}
+	}
+	return reach(ctx, name, kubeconfig.EKS{Name: c.Name, Region: region, Endpoint: found.Cluster.Endpoint, CA: found.Cluster.CertificateAuthority.Data}.String())
+}
+
+func reachHub(ctx context.Context, stack *stacks.Stack, config string) Check {
+	hub := stack.Spec.Hub
+	name := "hub " + hub.Cluster
+	if config != "" {
+		return reach(ctx, name, config)
+	}
+	role := names.Account{ID: hub.Account, Region: hub.Region}.IAM("role/" + names.ViewRole(hub.Cluster, stack.Name))
+	if err := awscli.Call(ctx, hub.Region, "sts assume-role", awscli.Input{"RoleArn": role, "RoleSessionName": "keelson"}, nil); err != nil {
+		return Check{name, Failed, err.Error(), "bring up the hub's stack, with " + stack.Name + " among its keelson:hub.members"}
+	}
+	return Skip(name, "its role %s can be assumed; its API server is tried once the stack has joined", role)
+}
+
+// reach asks for the list of API versions, which everyone may who is signed in, and nobody else.
+func reach(ctx context.Context, name, config string) Check {
+	client, err := kube.FromKubeconfig([]byte(config), nil)
+	if err != nil {
+		return Check{name, Unknown, err.Error(), "run up, which writes the stack's outputs anew"}
+	}
+	defer client.Close()
+	var versions struct{ Versions []string }
+	err = client.Get(ctx, "/api", &versions)
+	fix := "run from an address in the access.publicCidrs or access.privateFrom of the cluster's stack, and see that the cluster is active in EKS"
+	if kube.IsUnauthorized(err) || kube.IsForbidden(err) {
+		fix = "sign in as one of keelson:access.admins, or give the caller an access entry"
+	}
+	return Judge(name, client.Server()+" accepts the caller", err, fix)
+}
+
+// Repository returns the probe for the Git repository from which Argo CD and Flux read the project's chart.
+func Repository(stack *stacks.Stack, checkout, repo string) Probe {
+	const name = "git repository"
+	return func(ctx context.Context) Check {
+		used := slices.ContainsFunc(stack.Clusters, func(c *stacks.Cluster) bool { return c.Delivery != stacks.Helm })
+		if !used && len(stack.Apps) == 0 {
+			return Skip(name, "Pulumi installs all add-ons, and there are no applications")
+		}
+		revision := stack.Spec.GitOps.Revision
+		stale, err := gitrepo.StaleChartFiles(ctx, checkout, repo, revision)
+		if err == nil && len(stale) > 0 {
+			return Check{name, Failed, fmt.Sprintf("%s of %s differs from the program's chart in %s", revision, repo, strings.Join(stale, ", ")),
+				"push this project's charts folder there, or name a revision that has it"}
+		}
+		return Judge(name, fmt.Sprintf("%s of %s has the chart", revision, repo), err, "correct keelson:gitops, or give git credentials for the repository")
+	}
+}

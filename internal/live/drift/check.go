@@ -1,0 +1,159 @@
+// Package drift compares what a stack last deployed with what is there now, and puts back what an update does not.
+//
+// What is expected comes from the state, from Helm's records and from Argo CD's Applications, and not from the stack
+// file. So an edit that has yet to be deployed is no drift. A check only reads.
+package drift
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/live/engine"
+)
+
+const concurrentReads = 8
+
+// Stack is a deployed stack.
+type Stack struct {
+	Name, Region string
+	Outputs      engine.Outputs
+	Resources    []engine.Resource
+	// Addons holds the stack file's add-ons by cluster. They say which fields are unstable, and which CRDs a chart has.
+	Addons map[string][]*addon.Resolved
+	// Helm is the program that renders charts, by its name or its path.
+	Helm string
+	// NoFlux says that Flux's controllers are not meant to run, as in the sandbox.
+	NoFlux bool
+}
+
+// cluster is one of the stack's clusters, or the hub that it has joined.
+type cluster struct {
+	key, kubeconfig string
+	// client is nil if the cluster cannot be reached.
+	client *kube.Client
+	// viewOnly is set on a hub that the caller reaches through a member's view role.
+	viewOnly bool
+	addons   []*addon.Resolved
+	// resources are those that Pulumi keeps on it.
+	resources []engine.Resource
+}
+
+func (c *cluster) addon(name string) *addon.Resolved {
+	for _, r := range c.addons {
+		if r.Addon.Name == name {
+			return r
+		}
+	}
+	return &addon.Resolved{Selection: addon.Selection{Addon: &addon.Addon{}}}
+}
+
+// Check reads all layers.
+func (s Stack) Check(ctx context.Context, pulumi *engine.Stack) Report {
+	return inParallel([]func(*Report){
+		func(r *Report) { s.checkAWS(ctx, r, pulumi) },
+		func(r *Report) { *r = s.CheckRest(ctx) },
+	})
+}
+
+// CheckRest reads what a refresh does not: the clusters, and the security group rules that were added.
+func (s Stack) CheckRest(ctx context.Context) Report {
+	clusters, hub := s.clusters()
+	checks := []func(*Report){func(r *Report) { s.checkRules(ctx, r) }}
+	for _, c := range clusters {
+		checks = append(checks, func(r *Report) {
+			err := c.connect(ctx, c.kubeconfig)
+			if view := s.Outputs.Hub.ViewKubeconfig; c == hub && view != c.kubeconfig && isDenied(err) {
+				c.viewOnly, err = true, c.connect(ctx, view)
+			}
+			if err != nil {
+				r.cannotTell(Subject{Cluster: c.key}, "the cluster is unreachable: "+err.Error())
+			}
+		})
+	}
+	connected := inParallel(checks)
+
+	checks = nil
+	for _, c := range clusters {
+		for _, deployed := range c.resources {
+			if c.client != nil {
+				checks = append(checks, func(r *Report) { s.checkResource(ctx, r, c, deployed) })
+			}
+		}
+	}
+	if hub == nil {
+		connected.cannotTell(Subject{Layer: layerArgoCD}, "the state lacks the hub of the last update that finished: run up")
+	} else if hub.client != nil {
+		checks = append(checks, func(r *Report) { *r = s.checkArgoCD(ctx, hub, clusters) })
+	}
+	return Join(connected, inParallel(checks))
+}
+
+func (s Stack) checkResource(ctx context.Context, r *Report, c *cluster, deployed engine.Resource) {
+	if deployed.Type == "kubernetes:helm.sh/v3:Release" {
+		c.checkRelease(ctx, r, deployed)
+		return
+	}
+	if addon.KindOf(deployed.Inputs).String() == "HelmRelease.helm.toolkit.fluxcd.io" {
+		c.checkFlux(ctx, r, deployed.Inputs, s.NoFlux)
+		// An update leaves this field to flux suspend, and a destroy that was given up leaves it set.
+		deployed.Inputs = tree.Merge(tree.Nest("spec.suspend", false), deployed.Inputs)
+	}
+	c.checkOwnObject(ctx, r, deployed)
+}
+
+// clusters goes by the state's Kubernetes providers. Each of Keelson's is named after its cluster.
+func (s Stack) clusters() (all []*cluster, hub *cluster) {
+	byProvider := map[resource.URN]*cluster{}
+	for _, r := range s.Resources {
+		if r.Type == "pulumi:providers:kubernetes" {
+			c := &cluster{key: r.URN.Name(), kubeconfig: tree.Get[string](r.Inputs, "kubeconfig"), addons: s.Addons[r.URN.Name()]}
+			byProvider[r.URN], all = c, append(all, c)
+			if c.kubeconfig == s.Outputs.Hub.Kubeconfig && hub == nil {
+				hub = c
+			}
+		} else if c := byProvider[engine.ProviderOf(r.ResourceV3)]; c != nil {
+			c.resources = append(c.resources, r)
+		}
+	}
+	// pulumi-eks makes providers of its own, which nothing uses.
+	return slices.DeleteFunc(all, func(c *cluster) bool { return len(c.resources) == 0 && !s.isCluster(c, c.key) }), hub
+}
+
+func (s Stack) isCluster(c *cluster, key string) bool {
+	return c.key == key && c.kubeconfig == s.Outputs.Clusters[key].Kubeconfig
+}
+
+func (c *cluster) connect(ctx context.Context, kubeconfig string) error {
+	client, err := kube.FromKubeconfig([]byte(kubeconfig), nil)
+	if err == nil {
+		err = client.Get(ctx, "/api", nil) // unlike /version, this needs a token that the cluster accepts
+	}
+	if err == nil {
+		c.client = client
+	}
+	return err
+}
+
+// isDenied reports whether the AWS CLI was refused a role.
+func isDenied(err error) bool { return err != nil && strings.Contains(err.Error(), "(AccessDenied)") }
+
+func inParallel(checks []func(*Report)) Report {
+	reports := make([]Report, len(checks))
+	var group errgroup.Group
+	group.SetLimit(concurrentReads)
+	for i, check := range checks {
+		group.Go(func() error {
+			check(&reports[i])
+			return nil
+		})
+	}
+	_ = group.Wait() // none fails
+	return Join(reports...)
+}

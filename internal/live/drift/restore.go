@@ -1,0 +1,57 @@
+package drift
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/keelson-platform/keelson/internal/client/kube"
+)
+
+// restore creates the object if it is gone, and else takes back its differences.
+func (t target) restore(ctx context.Context) error {
+	at, err := t.locate(ctx)
+	if err != nil {
+		return err
+	}
+	if err = t.client.Get(ctx, at, nil); kube.IsNotFound(err) {
+		return t.discreet(t.client.Create(ctx, path.Dir(at), t.expected, nil))
+	}
+	return t.rewrite(ctx, func(difference) bool { return true })
+}
+
+// rewrite takes back the differences that picks chooses, and leaves all else in the object as it is.
+func (t target) rewrite(ctx context.Context, picks func(difference) bool) error {
+	return t.discreet(retryConflicts(func() error {
+		o, err := t.observe(ctx)
+		picked := slices.DeleteFunc(o.differences, func(d difference) bool { return !picks(d) })
+		if err != nil || len(picked) == 0 {
+			return err
+		}
+		for _, d := range picked {
+			d.undo()
+		}
+		disown(o.live)
+		return t.client.Replace(ctx, o.path, o.live)
+	}))
+}
+
+// retryConflicts repeats a read and a write that a controller has come between.
+func retryConflicts(write func() error) (err error) {
+	for range 10 {
+		if err = write(); !kube.IsConflict(err) {
+			break
+		}
+	}
+	return err
+}
+
+// discreet leaves out the API server's message if that may quote a secret.
+func (t target) discreet(err error) error {
+	if status, ok := errors.AsType[*kube.StatusError](err); ok && (t.secret || t.isSecret()) {
+		return fmt.Errorf("%s %s: %s (HTTP %d)", status.Method, status.Path, status.Reason, status.Code)
+	}
+	return err
+}

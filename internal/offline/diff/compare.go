@@ -1,0 +1,126 @@
+package diff
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/offline/delta"
+)
+
+// Result is how a stack differs from its base.
+type Result struct {
+	// Changes are those that belong to no cluster.
+	Changes []Change `json:"changes"`
+	Groups  []Group  `json:"groups"`
+	// Unchanged counts the clusters that are in no group.
+	Unchanged int `json:"unchanged"`
+	// Notes say what could not be compared.
+	Notes []string `json:"notes"`
+}
+
+// Group is the changes that exactly these clusters get.
+type Group struct {
+	Clusters []string `json:"clusters"`
+	Changes  []Change `json:"changes"`
+}
+
+// Change is what happens to one thing.
+type Change struct {
+	Op delta.Op `json:"op"`
+	Subject
+	Fields []delta.Field `json:"fields,omitempty"`
+}
+
+// Differs reports whether there is any change.
+func (r Result) Differs() bool { return len(r.Changes)+len(r.Groups) > 0 }
+
+// Compare uses up both sides. It renders the charts that it finds in a folder, which may be "".
+func Compare(ctx context.Context, base, head Side, charts string) (Result, error) {
+	result := Result{Notes: []string{}}
+	if base.partial {
+		completeReleases(base, head)
+		result.Notes = append(result.Notes, "The base's program is older than diff, so add-ons' repositories, timeouts and order are not compared.")
+	}
+	markChangedSecrets(base, head)
+	notes, err := addManifests(ctx, base, head, charts)
+	if err != nil {
+		return result, err
+	}
+	result.Notes = append(result.Notes, notes...)
+	result.Changes = compare(base.stack, head.stack)
+
+	changes := map[string][]Change{}
+	for _, key := range delta.Keys(base.clusters, head.clusters) {
+		if changes[key] = compare(base.clusters[key], head.clusters[key]); len(changes[key]) == 0 {
+			result.Unchanged++
+		}
+	}
+	result.Groups = group(changes, func(key string) string { return cmp.Or(head.names[key], base.names[key]) })
+	return result, nil
+}
+
+// completeReleases takes what an earlier program does not tell to be as it is now.
+func completeReleases(base, head Side) {
+	for key, has := range base.clusters {
+		base.apis[key] = head.apis[key]
+		for subject, was := range has {
+			if subject.Kind == Addon {
+				now := maps.Clone(head.clusters[key][subject])
+				delete(now, "paused") // that it does tell
+				has[subject] = tree.Merge(now, was)
+			}
+		}
+	}
+}
+
+// kinds is the order of changes.
+var kinds = []Kind{Cluster, Addon, Application, Secret, Values, Object, Resource, Manifest}
+
+func byKind(a, b Change) int {
+	return cmp.Or(slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind), cmp.Compare(b.Op, a.Op), // remove, change, add
+		cmp.Compare(a.Addon, b.Addon), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Type, b.Type))
+}
+
+func compare(before, after things) []Change {
+	changes := []Change{}
+	for subject := range before {
+		if _, stays := after[subject]; !stays && subject.Kind != Values {
+			changes = append(changes, Change{Op: delta.Remove, Subject: subject})
+		}
+	}
+	for subject, now := range after {
+		was, had := before[subject]
+		c := Change{Op: delta.Change, Subject: subject}
+		if !had {
+			c.Op = delta.Add
+		}
+		if had || worthSpellingOut(subject, before) {
+			// A time may have been the same in one side's two renderings.
+			c.Fields = slices.DeleteFunc(delta.Between(was, now), func(f delta.Field) bool {
+				return f.Op == delta.Change && (f.Before == any(unsettled) || f.After == any(unsettled))
+			})
+		}
+		if len(c.Fields) > 0 || !had && subject.Kind != Values {
+			changes = append(changes, c)
+		}
+	}
+	slices.SortFunc(changes, byKind)
+	return changes
+}
+
+// worthSpellingOut is false for the bulk that comes with a new stack, cluster or chart.
+func worthSpellingOut(added Subject, before things) bool {
+	switch added.Kind { //nolint:exhaustive // the rest are what people write
+	case Resource:
+		return before != nil
+	case Manifest:
+		return before[Subject{Kind: Addon, Addon: added.Addon}] != nil && !added.isCRD()
+	}
+	return true
+}
+
+func (s Subject) isCRD() bool { return strings.HasPrefix(s.Name, "CustomResourceDefinition.") }

@@ -1,0 +1,129 @@
+package diff
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
+)
+
+type plan struct {
+	Resources []resource
+	Clusters  map[string]struct{}
+}
+
+type resource struct {
+	URN, Type, Name, Parent string
+	Inputs                  object
+	Protect                 bool
+}
+
+func readPlan(encoded []byte) (p plan, err error) {
+	if err := json.Unmarshal(encoded, &p); err != nil {
+		return p, fmt.Errorf("read what plan printed: %w", err)
+	}
+	return p, nil
+}
+
+func (r resource) label(name string) string {
+	return tree.Get[string](r.Inputs, "metadata", "labels", name)
+}
+
+func (r resource) annotation(name string) string {
+	return tree.Get[string](r.Inputs, "metadata", "annotations", name)
+}
+
+// registers returns the key of the cluster that a Secret makes known to Argo CD.
+func (r resource) registers() string {
+	if r.label("argocd.argoproj.io/secret-type") != "cluster" {
+		return ""
+	}
+	return r.label(gitops.ClusterLabel)
+}
+
+// place files a resource under its cluster or the stack. It leaves out what only carries add-ons, which are known already.
+func (s Side) place(r resource) {
+	key, name, _ := strings.Cut(r.Name, "/")
+	has := s.clusters[key]
+	if has == nil || ofStack(r.URN) {
+		has, name = s.stack, r.Name
+	}
+	registered, inputs := s.clusters[r.registers()], tree.Merge(r.Inputs, nil)
+	switch {
+	case registered != nil:
+		labels := maps.Clone(tree.Get[object](r.Inputs, "metadata", "labels"))
+		maps.DeleteFunc(labels, func(name string, _ any) bool {
+			return strings.HasPrefix(name, "keelson.dev/") || strings.HasPrefix(name, "argocd.argoproj.io/")
+		})
+		about := registered[Subject{Kind: Cluster}]
+		if about["delivery"] = r.label(gitops.DeliveryLabel); len(labels) > 0 {
+			about["labels"] = labels
+		}
+		return
+	case strings.HasPrefix(r.Type, "keelson:"), r.Type == "pulumi:pulumi:Stack",
+		strings.Contains(r.Parent, "keelson:helm:Release"), r.annotation(gitops.AddonsAnnotation) != "",
+		strings.HasPrefix(name, "flux/") && r.label(gitops.AddonLabel) != "":
+		return
+	case r.Type == "eks:index:Cluster" && name == "":
+		has[Subject{Kind: Cluster}]["version"], s.names[key] = inputs["version"], tree.Get[string](inputs, "name")
+		delete(inputs, "version")
+	case inputs["kind"] == "ApplicationSet":
+		s.splitSet(inputs)
+	}
+	if r.Protect {
+		inputs["protect"] = true
+	}
+	subject := Subject{Kind: Resource, Type: r.Type, Name: name}
+	if has[subject] != nil { // another parent has one of this name
+		subject.Name = r.URN
+	}
+	has[subject] = inputs
+}
+
+// ofStack tells the stack's own components from a cluster that happens to have their name.
+func ofStack(urn string) bool {
+	return strings.Contains(urn, "::keelson:network:") || strings.Contains(urn, "::keelson:dns:") ||
+		strings.Contains(urn, "::keelson:argocd:Hub") || strings.Contains(urn, "::keelson:argocd:Membership") ||
+		strings.Contains(urn, "::pulumi:providers:aws::") || strings.Contains(urn, "::pulumi:providers:eks::")
+}
+
+// splitSet moves an ApplicationSet's applications to their clusters, and drops its add-ons.
+func (s Side) splitSet(set object) {
+	if sharedDocument(set) != "" {
+		delete(helmOf(set), "values")
+		delete(helmOf(set), "valuesObject")
+	}
+	for _, generator := range tree.Get[[]any](set, "spec", "generators") {
+		list := tree.Get[object](generator, "list")
+		var others []any
+		for _, element := range tree.Get[[]any](list, "elements") {
+			name, has := tree.Get[string](element, "app"), s.clusters[tree.Get[string](element, "cluster")]
+			if name == "" || has == nil {
+				others = append(others, element)
+				continue
+			}
+			app := tree.Merge(tree.Get[object](element), object{"applicationSet": tree.Get[string](set, "metadata", "name")})
+			delete(app, "app")
+			delete(app, "cluster")
+			has[Subject{Kind: Application, Name: name}] = app
+		}
+		if delete(list, "elements"); len(others) > 0 {
+			list["elements"] = others
+		}
+	}
+}
+
+func helmOf(set object) object {
+	return tree.Get[object](set, "spec", "template", "spec", "source", "helm")
+}
+
+// sharedDocument returns the stack's add-ons, if an ApplicationSet carries them. A base may be of an earlier release,
+// which has them in valuesObject.
+func sharedDocument(set object) string {
+	helm := helmOf(set)
+	return cmp.Or(gitops.DecodeValues(tree.Get[string](helm, "values")).Shared, tree.Get[string](helm, "valuesObject", "shared"))
+}

@@ -1,0 +1,68 @@
+package diff
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/keelson-platform/keelson/internal/base/late"
+	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/offline/delta"
+	"github.com/keelson-platform/keelson/internal/stackfile"
+)
+
+// ciphertexts returns a stack file's encrypted values, by key.
+func ciphertexts(content []byte) (map[string]string, error) {
+	var file struct{ Config map[string]any }
+	if err := yaml.Unmarshal(content, &file); err != nil {
+		return nil, err
+	}
+	found := map[string]string{}
+	for key, path := range stackfile.Parse("", content).Secrets() {
+		node := file.Config[stackfile.Namespace+path[0]]
+		for _, name := range path[1:] {
+			if below := child(node, name); below != nil { // otherwise all that holds it stands for it
+				node = below
+			}
+		}
+		found[key] = fmt.Sprint(node)
+	}
+	return found, nil
+}
+
+func child(node any, name string) any {
+	list, _ := node.([]any)
+	if i, err := strconv.Atoi(name); err == nil && i >= 0 && i < len(list) {
+		return list[i]
+	}
+	return tree.Get[any](node, name)
+}
+
+// markChangedSecrets rewords the placeholder of each secret that was encrypted anew, so that whatever uses it differs.
+func markChangedSecrets(base, head Side) {
+	var pairs []string
+	for key, now := range head.ciphertexts {
+		if was, had := base.ciphertexts[key]; had && was != now {
+			placeholder := late.Describe(late.Secret(key))
+			pairs = append(pairs, placeholder, "(changed "+placeholder[1:])
+			// The plan does not say which secret a resource uses.
+			base.stack[Subject{Kind: Secret, Name: key}] = object{"value": delta.Hidden{Value: was}}
+			head.stack[Subject{Kind: Secret, Name: key}] = object{"value": delta.Hidden{Value: now}}
+		}
+	}
+	if len(pairs) == 0 {
+		return
+	}
+	reword := strings.NewReplacer(pairs...)
+	for _, has := range head.clusters {
+		for subject, o := range has {
+			has[subject] = replaceIn(o, reword)
+		}
+	}
+}
+
+func replaceIn(o object, r *strings.Replacer) object {
+	return tree.Get[object](tree.MapStrings(o, r.Replace))
+}

@@ -1,0 +1,153 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/keelson-platform/keelson/internal/base/names"
+)
+
+// deepestPlaceholder bounds the walk through a resource's outputs, some of which nest without end.
+const deepestPlaceholder = 3
+
+type fields = map[string]any
+
+func placeholder(what, of string) string { return "(" + what + " of " + of + ")" }
+
+// noteShape is a transformation, since only that sees a resource's Go type.
+func (m *mocks) noteShape(args *pulumi.ResourceTransformationArgs) *pulumi.ResourceTransformationResult {
+	if _, custom := args.Resource.(pulumi.CustomResource); custom {
+		m.shapes.LoadOrStore(args.Type, reflect.TypeOf(args.Resource).Elem())
+	}
+	return nil
+}
+
+// computed returns the outputs that a provider would add to a resource's inputs. Keelson's components get only those
+// that they use, which keeps the plan of a large fleet quick.
+func (m *mocks) computed(r Resource) fields {
+	outputs := fields{}
+	path := string(resource.URN(r.URN).QualifiedType())
+	own := strings.HasPrefix(path, "keelson:") && !strings.HasPrefix(path, names.ExtensionType)
+	if shape, known := m.shapes.Load(r.Type); known && !own && !strings.HasPrefix(r.Type, "pulumi:") {
+		outputs = fill(shape.(reflect.Type), "", r.Name, 0)
+	}
+	if !strings.HasPrefix(r.Type, "aws:") || !own {
+		return outputs
+	}
+	outputs = fields{"latestVersion": 1, "nameServers": []any{placeholder("name servers", r.Name)}}
+	for _, key := range []string{"arn", "keyId", "publicIp", "url", "zoneId"} {
+		outputs[key] = placeholder(key, r.Name)
+	}
+	outputs["domainValidationOptions"] = []any{fields{
+		"resourceRecordName": placeholder("validation name", r.Name), "resourceRecordValue": placeholder("validation value", r.Name),
+	}}
+	return outputs
+}
+
+// fill returns a placeholder for each text in a struct of the SDK, and one item for each list.
+func fill(shape reflect.Type, path, of string, depth int) fields {
+	filled := fields{}
+	for field := range shape.Fields() {
+		if key := field.Tag.Get("pulumi"); key != "" && key != "id" && key != "urn" || key == "id" && depth > 0 {
+			if value := sample(field.Type, strings.TrimPrefix(path+"."+key, "."), of, depth); value != nil {
+				filled[key] = value
+			}
+		}
+	}
+	return filled
+}
+
+func sample(t reflect.Type, path, of string, depth int) any {
+	if t.Implements(reflect.TypeFor[pulumi.Resource]()) {
+		return nil
+	}
+	if output, is := reflect.Zero(t).Interface().(pulumi.Output); is && t.Kind() == reflect.Struct {
+		return sample(output.ElementType(), path, of, depth)
+	}
+	switch t.Kind() {
+	case reflect.String:
+		return placeholder(path, of)
+	case reflect.Int, reflect.Float64:
+		return 0
+	case reflect.Bool:
+		return false
+	case reflect.Pointer:
+		return sample(t.Elem(), path, of, depth)
+	case reflect.Slice:
+		if item := sample(t.Elem(), path, of, depth); item != nil {
+			return []any{item}
+		}
+	case reflect.Struct:
+		if depth < deepestPlaceholder {
+			return fill(t, path, of, depth+1)
+		}
+	}
+	return nil
+}
+
+func (m *mocks) cluster(name string) fields {
+	authority := fields{"data": placeholder("certificate authority", name)}
+	return fields{
+		"name": name, "endpoint": placeholder("endpoint", name), "arn": m.account.ARN("eks", "cluster/"+name),
+		"certificateAuthority": authority, "certificateAuthorities": []any{authority},
+		"vpcConfig": fields{"vpcId": placeholder("VPC", name), "clusterSecurityGroupId": placeholder("security group", name)},
+	}
+}
+
+// Call answers a lookup. Nothing tells it the shape of the result.
+func (m *mocks) Call(args pulumi.MockCallArgs) (resource.PropertyMap, error) {
+	if err := m.needProvider(args.Token, "the lookup "+args.Token, args.Provider); err != nil {
+		return nil, err
+	}
+	given := args.Args.MapRepl(nil, readable)
+	var answer fields
+	switch args.Token {
+	case "aws:eks/getCluster:getCluster":
+		answer = m.cluster(fmt.Sprint(given["name"]))
+	case "aws:eks/getAddonVersion:getAddonVersion":
+		answer = fields{"version": fmt.Sprintf("(EKS's default for %s)", given["kubernetesVersion"])}
+	case "aws:index/getCallerIdentity:getCallerIdentity":
+		answer = fields{"accountId": m.account.ID, "arn": placeholder("arn", "the caller")}
+	case "aws:index/getRegion:getRegion":
+		answer = fields{"name": m.account.Region, "id": m.account.Region}
+	case "aws:index/getPartition:getPartition":
+		answer = fields{"partition": m.account.Partition(), "id": m.account.Partition()}
+	case "aws:index/getAvailabilityZones:getAvailabilityZones":
+		answer = fields{"names": []any{m.account.Region + "a", m.account.Region + "b", m.account.Region + "c"}}
+	case "aws:iam/getPolicyDocument:getPolicyDocument":
+		document := "(policy " + compact(given) + ")" // in full, so that a diff shows what changes
+		answer = fields{"json": document, "minifiedJson": document}
+	default:
+		answer = anyLookup(args.Token, given)
+		if args.Token == "aws:route53/getZone:getZone" && given["name"] == nil && m.zone != "" {
+			answer["name"], answer["nameServers"] = m.zone, []any{placeholder("name servers", m.zone)}
+		}
+	}
+	return resource.NewPropertyMapFromMap(answer), nil
+}
+
+// anyLookup repeats the text arguments, and adds the results that most lookups have. Other arguments give other placeholders.
+func anyLookup(token string, given fields) fields {
+	of := fmt.Sprintf("%s %.3x", token[strings.LastIndex(token, ":")+1:], sha256.Sum256([]byte(compact(given))))
+	answer := fields{"ids": []any{placeholder("id", of)}, "arns": []any{placeholder("arn", of)}}
+	for _, key := range []string{"id", "arn", "name"} {
+		answer[key] = placeholder(key, of)
+	}
+	for key, value := range given {
+		if text, isText := value.(string); isText && text != "[secret]" {
+			answer[key] = text
+		}
+	}
+	return answer
+}
+
+func compact(value any) string {
+	encoded, _ := json.Marshal(value) // it came as a protocol buffer, which holds only what JSON can
+	return string(encoded)
+}

@@ -1,0 +1,170 @@
+// Package fleet reads the live state of a stack's add-ons and applications, and helps Argo CD where it would get stuck.
+package fleet
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/render/apps"
+)
+
+const concurrentReads = 8
+
+// Fleet is a stack as its file describes it, with the means to reach what is deployed.
+type Fleet struct {
+	Stack    string
+	Hub      *kube.Client
+	Clusters []Cluster
+	Apps     []*apps.App
+}
+
+// Cluster is one of a fleet's clusters.
+type Cluster struct {
+	Key, Delivery string
+	// Client is nil for a cluster that has not been deployed.
+	Client       *kube.Client
+	Helm, GitOps *addon.Set
+}
+
+// The deliveries, as stack files name them.
+const (
+	Helm   = "helm"
+	ArgoCD = "argocd"
+	Flux   = "flux"
+)
+
+// The states of a Row. Argo CD adds its own, such as Suspended.
+const (
+	Synced      = "Synced"
+	OutOfSync   = "OutOfSync"
+	Paused      = "Paused"
+	Healthy     = "Healthy"
+	Progressing = "Progressing"
+	Degraded    = "Degraded"
+	Missing     = "Missing"
+	Unknown     = "Unknown"
+	Unreachable = "Unreachable"
+)
+
+// Row is the state of one add-on or application on one cluster. With neither, it is about the cluster as a whole.
+type Row struct {
+	Cluster string `json:"cluster"`
+	Addon   string `json:"addon,omitempty"`
+	App     string `json:"app,omitempty"`
+	// Preview is the number of an application's pull request, or * for all of them.
+	Preview  string `json:"preview,omitempty"`
+	Delivery string `json:"delivery"`
+	// Version is that of the deployed chart, or an application's revision.
+	Version string `json:"version,omitempty"`
+	Sync    string `json:"sync"`
+	Health  string `json:"health"`
+	Reason  string `json:"reason,omitempty"`
+}
+
+// Fine reports whether there is nothing to wait for or to repair. A preview is its author's concern, and a suspended
+// application, such as a canary at a pause, waits for a person or a timer.
+func (r Row) Fine() bool {
+	return r.Sync == Paused || r.Preview != "" || r.Sync == Synced && (r.Health == Healthy || r.App != "" && r.Health == "Suspended")
+}
+
+// Settled reports whether there is nothing to wait for. No wait makes a Helm release synced.
+func (r Row) Settled() bool { return r.Fine() || r.Delivery == Helm && r.Health == Healthy }
+
+// Subject names what the row is about, on its cluster.
+func (r Row) Subject() string {
+	if r.Preview != "" {
+		return r.App + "#" + r.Preview
+	}
+	return r.Addon + r.App
+}
+
+func (r Row) String() string {
+	return strings.TrimSuffix(fmt.Sprintf("%s: %s, %s: %s", strings.TrimSuffix(r.Cluster+"/"+r.Subject(), "/"), r.Sync, r.Health, r.Reason), ": ")
+}
+
+// Status reads every add-on's state. What cannot be reached is a row, not an error.
+func (f Fleet) Status(ctx context.Context) []Row {
+	hub := f.readHub(ctx)
+	rows := make([][]Row, len(f.Clusters))
+	var reads errgroup.Group
+	reads.SetLimit(concurrentReads)
+	for i, c := range f.Clusters {
+		reads.Go(func() error {
+			rows[i] = c.status(ctx, hub)
+			return nil
+		})
+	}
+	_ = reads.Wait() // none fails
+	return slices.Concat(rows...)
+}
+
+func (c Cluster) status(ctx context.Context, hub hubState) []Row {
+	whole := Row{Cluster: c.Key, Delivery: c.Delivery, Sync: Unknown, Health: Missing, Reason: "not deployed yet"}
+	if c.Client == nil {
+		return []Row{whole}
+	}
+	if err := c.Client.Get(ctx, "/version", nil); err != nil {
+		whole.Health, whole.Reason = Unreachable, err.Error()
+		return []Row{whole}
+	}
+	var rows []Row
+	for _, r := range c.Helm.Addons {
+		rows = append(rows, c.helmRow(ctx, r))
+	}
+	switch c.Delivery {
+	case ArgoCD:
+		rows = append(rows, hub.rows(c)...)
+	case Flux:
+		rows = append(rows, c.fluxRows(ctx)...)
+	}
+	if len(rows) == 0 {
+		whole.Sync, whole.Health, whole.Reason = Synced, Healthy, "no add-ons"
+		return []Row{whole}
+	}
+	return rows
+}
+
+// perAddon returns, for each add-on that a GitOps controller delivers, the row of its first step that is not fine.
+func (c Cluster) perAddon(ofStep func(*addon.Step) Row) []Row {
+	var rows []Row
+	for _, r := range c.GitOps.Addons {
+		var row Row
+		for _, step := range c.GitOps.Steps {
+			if step.Of != r {
+				continue
+			}
+			if next := ofStep(step); step.Phase == addon.Release {
+				row = next
+			} else if row.Fine() && !next.Fine() {
+				row.Sync, row.Health, row.Reason = next.Sync, next.Health, "its objects: "+next.Reason
+			}
+		}
+		row.Cluster, row.Addon, row.Delivery = c.Key, r.Addon.Name, c.Delivery
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+type metadata struct {
+	Name              string
+	Labels            map[string]string
+	Annotations       map[string]string
+	Finalizers        []string
+	Generation        int64
+	ResourceVersion   string
+	DeletionTimestamp string
+}
+
+type condition struct{ Type, Status, Message string }
+
+func list[T any](ctx context.Context, client *kube.Client, path string) ([]T, error) {
+	var collection struct{ Items []T }
+	err := client.Get(ctx, path, &collection)
+	return collection.Items, err
+}

@@ -1,0 +1,55 @@
+package fleet
+
+import (
+	"context"
+	"slices"
+
+	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/render/flux"
+)
+
+type helmRelease struct {
+	Metadata metadata
+	Spec     struct{ Suspend bool }
+	Status   struct {
+		ObservedGeneration int64
+		Conditions         []condition
+		History            []struct{ ChartVersion string }
+	}
+}
+
+func (c Cluster) fluxRows(ctx context.Context) []Row {
+	releases, err := list[helmRelease](ctx, c.Client, "/apis/helm.toolkit.fluxcd.io/v2/namespaces/"+flux.Namespace+"/helmreleases")
+	return c.perAddon(func(step *addon.Step) Row {
+		i := slices.IndexFunc(releases, func(r helmRelease) bool { return r.Metadata.Name == flux.ReleaseName(step) })
+		switch {
+		case err != nil:
+			return Row{Sync: Unknown, Health: Unknown, Reason: err.Error()}
+		case i < 0:
+			return Row{Sync: OutOfSync, Health: Missing, Reason: "it has no HelmRelease"}
+		}
+		return releases[i].row()
+	})
+}
+
+func (r helmRelease) row() Row {
+	row := Row{Sync: Unknown, Health: Unknown, Reason: "Flux has not reported on it"}
+	if len(r.Status.History) > 0 {
+		row.Version = r.Status.History[0].ChartVersion
+	}
+	for _, c := range r.Status.Conditions {
+		switch {
+		case c.Type != "Ready":
+		case c.Status == "True" && r.Status.ObservedGeneration == r.Metadata.Generation:
+			row.Sync, row.Health, row.Reason = Synced, Healthy, ""
+		case c.Status == "False":
+			row.Sync, row.Health, row.Reason = OutOfSync, Degraded, c.Message
+		default:
+			row.Sync, row.Health, row.Reason = OutOfSync, Progressing, c.Message
+		}
+	}
+	if r.Spec.Suspend {
+		row.Sync = Paused
+	}
+	return row
+}

@@ -1,0 +1,127 @@
+package fleet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/keelson-platform/keelson/internal/base/poll"
+	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
+)
+
+const (
+	cascade        = "resources-finalizer.argocd.argoproj.io"
+	approval       = "argocd.argoproj.io/deletion-approved"
+	removalTimeout = 15 * time.Minute
+)
+
+// Removal is the deliberate removal of add-ons from a cluster that Argo CD delivers to.
+type Removal struct {
+	Hub            *kube.Client
+	Stack, Cluster string
+	Addons         []string
+}
+
+func (r Removal) children(ctx context.Context) ([]application, error) {
+	return list[application](ctx, r.Hub, applications+selecting(fmt.Sprintf("%s=%s,%s=%s,%s in (%s)",
+		gitops.StackLabel, r.Stack, gitops.ClusterLabel, r.Cluster, gitops.AddonLabel, strings.Join(r.Addons, ","))))
+}
+
+// Arm gives the add-ons' Applications the finalizer by which pruning them uninstalls them. The parent prunes in the
+// reverse order of its waves, and Argo CD never deletes a CRD that way.
+func (r Removal) Arm(ctx context.Context) error {
+	children, err := r.children(ctx)
+	if err != nil {
+		return err
+	}
+	for _, child := range children {
+		if finalizers := child.Metadata.Finalizers; !slices.Contains(finalizers, cascade) {
+			change := patch{"metadata": patch{"finalizers": append(finalizers, cascade)}}
+			if err := r.Hub.MergePatch(ctx, applications+"/"+child.Metadata.Name, change); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Await confirms the deletion of each of the add-ons' Applications as the parent comes to it, until all are gone.
+func (r Removal) Await(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, removalTimeout)
+	defer cancel()
+	nudger := Nudger{Hub: r.Hub, Stack: r.Stack}
+	err := poll.Until(ctx, time.Second, func() (bool, error) {
+		children, err := r.children(ctx)
+		if err != nil || len(children) == 0 {
+			return true, err
+		}
+		for _, child := range children {
+			if since := child.Metadata.DeletionTimestamp; since != "" && child.Metadata.Annotations[approval] != since {
+				err := r.Hub.MergePatch(ctx, applications+"/"+child.Metadata.Name, patch{"metadata": patch{"annotations": patch{approval: since}}})
+				if err != nil && !kube.IsNotFound(err) {
+					return false, err
+				}
+			}
+		}
+		return false, nudger.Nudge(ctx)
+	})
+	if err != nil {
+		return fmt.Errorf("waiting for Argo CD to uninstall %s from %s: %w", strings.Join(r.Addons, ", "), r.Cluster, err)
+	}
+	return nil
+}
+
+// DeleteWebhooks deletes a cluster's webhook configurations that match a label selector.
+func DeleteWebhooks(ctx context.Context, cluster *kube.Client, selector string) error {
+	const api = "/apis/admissionregistration.k8s.io/v1/"
+	return errors.Join(
+		cluster.Delete(ctx, api+"validatingwebhookconfigurations"+selecting(selector)),
+		cluster.Delete(ctx, api+"mutatingwebhookconfigurations"+selecting(selector)))
+}
+
+// Forget deletes the Applications of a stack's clusters other than those that it still has. They have no finalizers,
+// so that uninstalls nothing.
+func Forget(ctx context.Context, hub *kube.Client, stack string, kept []string) error {
+	all, err := list[application](ctx, hub, applications+ofStack(stack))
+	if err != nil {
+		return err
+	}
+	for _, a := range all {
+		if labels := a.Metadata.Labels; labels[gitops.AddonLabel] != "" && !slices.Contains(kept, labels[gitops.ClusterLabel]) {
+			if err := hub.Delete(ctx, applications+"/"+a.Metadata.Name); err != nil && !kube.IsNotFound(err) {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Unregister deletes a cluster's Secret. Argo CD then syncs nothing there, and deletes its Applications without
+// uninstalling them.
+func Unregister(ctx context.Context, hub *kube.Client, stack, cluster string) error {
+	if err := hub.Delete(ctx, secrets+"/"+gitops.SecretName(stack, cluster)); !kube.IsNotFound(err) {
+		return err
+	}
+	return nil
+}
+
+// Members lists the stacks, other than the hub's own, that have clusters or projects in a hub. One whose destroy was
+// cut short has only the latter.
+func Members(ctx context.Context, hub *kube.Client, own string) ([]string, error) {
+	var stacks []string
+	for _, collection := range []string{secrets, argoAPI + "/appprojects"} {
+		found, err := list[named](ctx, hub, collection+selecting(gitops.StackLabel+","+gitops.StackLabel+"!="+own))
+		if err != nil && !kube.IsNotFound(err) {
+			return nil, err
+		}
+		for _, o := range found {
+			stacks = append(stacks, o.Metadata.Labels[gitops.StackLabel])
+		}
+	}
+	slices.Sort(stacks)
+	return slices.Compact(stacks), nil
+}

@@ -1,0 +1,94 @@
+package teardown
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/keelson-platform/keelson/internal/client/awscli"
+)
+
+type tags []struct{ Key, Value string }
+
+func (all tags) get(key string) string {
+	for _, tag := range all {
+		if tag.Key == key {
+			return tag.Value
+		}
+	}
+	return ""
+}
+
+func filters(valuesByName map[string][]string) awscli.Input {
+	var all []awscli.Input
+	for name, values := range valuesByName {
+		all = append(all, awscli.Input{"Name": name, "Values": values})
+	}
+	return awscli.Input{"Filters": all}
+}
+
+// Volume is an EBS volume that one of the stack's clusters made for a claim.
+type Volume struct {
+	ID  string `json:"id"`
+	GiB int    `json:"gib"`
+	// Claim is NAMESPACE/NAME.
+	Claim string `json:"claim"`
+}
+
+// Volumes asks EC2, so it works once the clusters are gone.
+func (s *Stack) Volumes(ctx context.Context) ([]Volume, error) {
+	var answer struct {
+		Volumes []struct {
+			VolumeID string
+			Size     int
+			Tags     tags
+		}
+	}
+	err := awscli.Call(ctx, s.Region, "ec2 describe-volumes",
+		filters(map[string][]string{"tag:keelson:stack": {s.Name}, "tag-key": {"ebs.csi.aws.com/cluster"}}), &answer)
+	found := []Volume{}
+	for _, v := range answer.Volumes {
+		const claim = "kubernetes.io/created-for/pvc/"
+		found = append(found, Volume{v.VolumeID, v.Size, v.Tags.get(claim+"namespace") + "/" + v.Tags.get(claim+"name")})
+	}
+	return found, err
+}
+
+type networkInterface struct{ NetworkInterfaceID, Description string }
+
+func (n networkInterface) String() string {
+	return strings.TrimSuffix(fmt.Sprintf("%s (%s)", n.NetworkInterfaceID, n.Description), " ()")
+}
+
+func (s *Stack) interfaces(ctx context.Context, valuesByName map[string][]string) ([]networkInterface, error) {
+	var answer struct{ NetworkInterfaces []networkInterface }
+	err := awscli.Call(ctx, s.Region, "ec2 describe-network-interfaces", filters(valuesByName), &answer)
+	return answer.NetworkInterfaces, err
+}
+
+// SweepInterfaces deletes the detached network interfaces that the VPC CNI made for the stack's clusters. One that
+// outlives its node pins a subnet and a security group. While nodes run, one may be about to be attached, so it stays.
+func (s *Stack) SweepInterfaces(ctx context.Context, say Progress) (swept int, err error) {
+	if len(s.Clusters) == 0 || len(s.ofTypes("aws:eks/nodeGroup:")) > 0 {
+		return 0, nil
+	}
+	found, err := s.interfaces(ctx, map[string][]string{"status": {"available"}, "tag:cluster.k8s.amazonaws.com/name": s.clusterNames()})
+	for i, n := range found {
+		say("deleting the detached network interface %s", n)
+		if err := awscli.Call(ctx, s.Region, "ec2 delete-network-interface", awscli.Input{"NetworkInterfaceId": n.NetworkInterfaceID}, nil); err != nil {
+			return i, err
+		}
+	}
+	return len(found), err
+}
+
+// Pinning names the network interfaces in the stack's VPC, once its clusters are gone. It is empty if there are none.
+func (s *Stack) Pinning(ctx context.Context) (string, error) {
+	for _, r := range s.resources {
+		if r.Type == "aws:ec2/vpc:Vpc" && len(s.ofTypes("aws:eks/cluster:")) == 0 {
+			found, err := s.interfaces(ctx, map[string][]string{"vpc-id": {string(r.ID)}})
+			return some(found), err
+		}
+	}
+	return "", nil
+}

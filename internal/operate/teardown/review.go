@@ -1,0 +1,111 @@
+package teardown
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/keelson-platform/keelson/internal/base/tree"
+)
+
+// stores are the types of the resources that hold data. The last entry is for those that teams add most often.
+var stores = []struct {
+	loss  string
+	types []string
+}{
+	{"every Kubernetes object and Secret, and the nodes' disks, of", []string{"aws:eks/cluster:"}},
+	{"the logs in", []string{"aws:cloudwatch/logGroup:"}},
+	{"after the key's waiting period, whatever is encrypted with", []string{"aws:kms/key:"}},
+	{"the name servers of", []string{"aws:route53/zone:"}},
+	{"what is stored in", []string{
+		"aws:dynamodb/table:", "aws:ebs/volume:", "aws:ecr/repository:", "aws:efs/fileSystem:", "aws:rds/cluster:", "aws:rds/instance:",
+		"aws:s3/bucket:", "aws:s3/bucketV2:", "aws:secretsmanager/secret:",
+	}},
+}
+
+// Review says what destroying the whole stack would cost, or everything that stands in its way. It changes nothing.
+func (s *Stack) Review(ctx context.Context) ([]string, error) {
+	var blockers []error
+	if protected := s.named(func(r apitype.ResourceV3) bool { return r.Protect }); len(protected) > 0 {
+		blockers = append(blockers, fmt.Errorf("these are protected: %s. To delete them, set keelson:protect to false and run up first", some(protected)))
+	}
+	if protected := s.named(protectedInAWS); len(protected) > 0 {
+		blockers = append(blockers, fmt.Errorf("these have AWS's deletion protection: %s. To delete them, turn it off and run up first", some(protected)))
+	}
+	if hooked := s.named(hasForeignDeleteHook); len(hooked) > 0 {
+		blockers = append(blockers, fmt.Errorf("these have a delete hook, which only the program can run: %s. Use pulumi destroy --run-program", some(hooked)))
+	}
+	if !s.Joins && s.HubKubeconfig != "" {
+		blockers = append(blockers, RefuseSharedHub(ctx, s.HubKubeconfig, s.Name))
+	}
+	lines, err := s.Survey(ctx)
+	blockers = append(blockers, err, s.refuseForeignRecords(ctx))
+	for _, key := range slices.Sorted(maps.Keys(s.existing)) {
+		found, err := read(ctx, s.existing[key], exposing)
+		if err != nil {
+			blockers = append(blockers, fmt.Errorf("cluster %s cannot be read: %w", key, err))
+		} else if len(found[0]) > 0 {
+			lines = append(lines, key+": the cluster stays, and so do these, even if they rely on one of the stack's add-ons: "+some(found[0]))
+		}
+	}
+	for _, store := range stores {
+		if found := s.ofTypes(store.types...); len(found) > 0 {
+			lines = append(lines, "lost for good: "+store.loss+" "+some(found))
+		}
+	}
+	return lines, errors.Join(blockers...)
+}
+
+// protectedInAWS knows the inputs of databases, tables and load balancers.
+func protectedInAWS(r apitype.ResourceV3) bool {
+	return !r.External && !r.RetainOnDelete && strings.HasPrefix(string(r.Type), "aws:") &&
+		slices.ContainsFunc([]string{"deletionProtection", "deletionProtectionEnabled", "enableDeletionProtection"},
+			func(input string) bool { return tree.Get[bool](r.Inputs, input) })
+}
+
+func hasForeignDeleteHook(r apitype.ResourceV3) bool {
+	hooks := slices.Concat(r.ResourceHooks[resource.BeforeDelete], r.ResourceHooks[resource.AfterDelete])
+	return slices.ContainsFunc(hooks, func(name string) bool { return name != Hook })
+}
+
+// refuseForeignRecords spares a destroy from failing at its very end, on a zone that is not empty.
+func (s *Stack) refuseForeignRecords(ctx context.Context) error {
+	if s.ownZone == "" {
+		return nil
+	}
+	records, err := s.zone.records(ctx)
+	if err != nil {
+		return err
+	}
+	if foreign := s.foreign(records); len(foreign) > 0 {
+		return fmt.Errorf("zone %s holds records that neither the stack nor its clusters' external-dns made: %s. Delete them, or move them to another zone",
+			s.ownZone, some(foreign))
+	}
+	return nil
+}
+
+func (s *Stack) foreign(records []record) []record {
+	going := map[[2]string]bool{}
+	mark := func(kind, name string) { going[[2]string{kind, strings.TrimSuffix(name, ".")}] = true }
+	mark("NS", s.ownZone)
+	mark("SOA", s.ownZone)
+	for _, r := range s.resources {
+		if r.Type == "aws:route53/record:Record" && tree.Get[string](r.Inputs, "zoneId") == s.zone.ID {
+			mark(tree.Get[string](r.Inputs, "type"), strings.ToLower(tree.Get[string](r.Outputs, "fqdn")))
+		}
+	}
+	owned := map[string]bool{}
+	for _, r := range ownedBy(records, s.clusterNames()...) {
+		owned[string(r.whole)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(records), func(r record) bool {
+		name := strings.ReplaceAll(strings.TrimSuffix(r.Name, "."), `\052`, "*")
+		return owned[string(r.whole)] || going[[2]string{r.Type, name}]
+	})
+}

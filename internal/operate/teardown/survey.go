@@ -1,0 +1,69 @@
+package teardown
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/operate/fleet"
+)
+
+// Survey says what Clear would remove and which volumes would stay. It changes nothing.
+func (c Cluster) Survey(ctx context.Context) (lines []string, err error) {
+	note := func(what, which string) {
+		if which != "" {
+			lines = append(lines, c.Key+": "+what+": "+which)
+		}
+	}
+	if c.Kubeconfig != "" {
+		found, err := read(ctx, c.Kubeconfig, exposing, []kind{nodeClaims}, []kind{volumes})
+		if err != nil {
+			return nil, fmt.Errorf("cluster %s cannot be read, so its load balancers and nodes cannot be removed: %w", c.Key, err)
+		}
+		var kept []string
+		for _, v := range found[2] {
+			kept = append(kept, fmt.Sprintf("%s (%s/%s)", cmp.Or(v.Spec.CSI.VolumeHandle, v.Metadata.Name), v.Spec.ClaimRef.Namespace, v.Spec.ClaimRef.Name))
+		}
+		note("these go, with their load balancers", some(found[0]))
+		note("these nodes go, with their disks", some(found[1]))
+		note("these volumes stay", strings.Join(kept, ", "))
+	}
+	records, err := c.Zone.records(ctx)
+	note("these DNS records go", some(ownedBy(records, c.Name)))
+	return lines, err
+}
+
+// read lists each group of kinds.
+func read(ctx context.Context, kubeconfig string, groups ...[]kind) ([][]object, error) {
+	client, err := kube.FromKubeconfig([]byte(kubeconfig), nil)
+	if err != nil {
+		return nil, err
+	}
+	defer client.Close()
+	found := make([][]object, len(groups))
+	for i, kinds := range groups {
+		if found[i], err = list(ctx, client, kinds...); err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+// RefuseSharedHub fails if other stacks use a stack's hub, or if that cannot be told.
+func RefuseSharedHub(ctx context.Context, kubeconfig, stack string) error {
+	hub, err := kube.FromKubeconfig([]byte(kubeconfig), nil)
+	if err != nil {
+		return err
+	}
+	defer hub.Close()
+	members, err := fleet.Members(ctx, hub, stack)
+	if err != nil {
+		return fmt.Errorf("cannot tell whether other stacks use the hub: %w", err)
+	}
+	if len(members) > 0 {
+		return fmt.Errorf("the hub still manages the clusters of %s: destroy those stacks first, or move them to another hub", strings.Join(members, ", "))
+	}
+	return nil
+}

@@ -1,0 +1,148 @@
+// Package teardown removes what a cluster's controllers made in AWS, while they still run. Pulumi knows of none of it,
+// and it would go on costing money and keep the VPC and the zone from being deleted.
+//
+// It never removes a finalizer: a controller clears its own once the load balancer or the instance is really gone.
+package teardown
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/operate/fleet"
+)
+
+// Hook names the hook that clears a cluster, and Marker is the type of the component that it is bound to. Both are in
+// users' state, and Pulumi deletes no marker unless the program registers the hook.
+const (
+	Hook   = "keelson: clear the cluster"
+	Marker = "keelson:cluster:Teardown"
+)
+
+// MarkerName is the Pulumi name of a cluster's marker.
+func MarkerName(key string) string { return key + "/teardown" }
+
+// Cluster is a cluster that a stack created and is about to delete.
+type Cluster struct {
+	// Key is its key in the stack file, and Name its name in EKS.
+	Stack, Key, Name string
+	// Kubeconfig is empty once nothing of the stack is left in the cluster, and HubKubeconfig likewise for the hub.
+	Kubeconfig, HubKubeconfig string
+	Zone                      Zone
+}
+
+// Progress takes a line on what is under way.
+type Progress func(format string, args ...any)
+
+type clearing struct {
+	Cluster
+	client *kube.Client
+	say    Progress
+}
+
+// Clear empties the cluster. It can be run again after any failure.
+func (c Cluster) Clear(ctx context.Context, timeout time.Duration, say Progress) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	w := &clearing{Cluster: c, say: func(format string, args ...any) { say("%s: %s", c.Key, fmt.Sprintf(format, args...)) }}
+	var steps []func(context.Context) error
+	if c.Kubeconfig != "" {
+		if w.client, err = kube.FromKubeconfig([]byte(c.Kubeconfig), nil); err != nil {
+			return err
+		}
+		defer w.client.Close()
+		// The second pass over the load balancers catches a sync that was under way during the first.
+		steps = append(steps, w.unregister, w.suspendFlux, w.retainVolumes, w.removeLoadBalancers, w.removeNodes, w.stopExternalDNS, w.removeLoadBalancers)
+	}
+	for _, step := range append(steps, w.removeRecords) {
+		if err := step(ctx); err != nil {
+			return fmt.Errorf("cluster %s: %w", c.Key, err)
+		}
+	}
+	return nil
+}
+
+// unregister stops every Application of the cluster, teams' own included, and uninstalls none.
+func (w *clearing) unregister(ctx context.Context) error {
+	if w.HubKubeconfig == "" {
+		return nil
+	}
+	hub, err := kube.FromKubeconfig([]byte(w.HubKubeconfig), nil)
+	if err != nil {
+		return err
+	}
+	defer hub.Close()
+	w.say("stopping Argo CD's syncs")
+	return fleet.Unregister(ctx, hub, w.Stack, w.Key)
+}
+
+// suspendFlux starts with the Kustomizations, which could resume a release.
+func (w *clearing) suspendFlux(ctx context.Context) error {
+	for _, k := range []kind{kustomizations, helmReleases} {
+		if err := w.patchEach(ctx, k, fields{"suspend": true}, func(o object) bool { return !o.Spec.Suspend }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// retainVolumes keeps the data of a claim that goes along with its Helm release or its pod.
+func (w *clearing) retainVolumes(ctx context.Context) error {
+	return w.patchEach(ctx, volumes, fields{"persistentVolumeReclaimPolicy": "Retain"}, func(o object) bool {
+		return o.Spec.PersistentVolumeReclaimPolicy == "Delete" && o.Status.Phase != "Released"
+	})
+}
+
+func (w *clearing) removeLoadBalancers(ctx context.Context) error {
+	return w.remove(ctx, nil, exposing...)
+}
+
+// removeNodes goes in the order in which Karpenter lets go: a node class stays for as long as a node uses it.
+func (w *clearing) removeNodes(ctx context.Context) error {
+	if err := w.remove(ctx, w.vacate, nodePools, nodeClaims); err != nil {
+		return err
+	}
+	return w.remove(ctx, nil, nodeClasses)
+}
+
+// vacate deletes the pods of a node that is going. Karpenter would evict them, and with no node to move to, a
+// disruption budget or a do-not-disrupt annotation would hold that up for ever.
+func (w *clearing) vacate(ctx context.Context, claim object) error {
+	if claim.Status.NodeName == "" {
+		return nil
+	}
+	running, err := list(ctx, w.client, pods.where("fieldSelector", "spec.nodeName="+claim.Status.NodeName))
+	if err != nil {
+		return err
+	}
+	for _, pod := range running {
+		if !pod.ownedBy("DaemonSet", "Node") {
+			if err := pod.delete(ctx, w.client); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// stopExternalDNS keeps it from writing again the records of sources that stay, such as DNSEndpoints.
+func (w *clearing) stopExternalDNS(ctx context.Context) error {
+	const selector = "app.kubernetes.io/name=external-dns"
+	if err := w.patchEach(ctx, deployments.where("labelSelector", selector), fields{"replicas": 0}, func(object) bool { return true }); err != nil {
+		return err
+	}
+	return w.remove(ctx, nil, pods.where("labelSelector", selector))
+}
+
+func (w *clearing) removeRecords(ctx context.Context) error {
+	records, err := w.Zone.records(ctx)
+	if err != nil {
+		return err
+	}
+	owned := ownedBy(records, w.Name)
+	if len(owned) > 0 {
+		w.say("deleting %s", some(owned))
+	}
+	return w.Zone.delete(ctx, owned)
+}

@@ -1,0 +1,67 @@
+package apps
+
+import (
+	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
+)
+
+// SetName is the name of the ApplicationSet of the applications that Image Updater follows, or of the others'.
+func SetName(stack string, follows bool) string {
+	if follows {
+		return stack + ".image-updater"
+	}
+	return stack + ".apps"
+}
+
+// ApplicationSet returns the set of the applications that Image Updater follows, or of the others. It is nil if empty.
+//
+// Each element carries a whole source. The controller evaluates templates, but never what they put in.
+func (s Stack) ApplicationSet(follows bool) addon.Object {
+	stack := s.Fleet.Stack
+	var elements []any
+	for _, a := range s.Apps {
+		if a.Follows() != follows {
+			continue
+		}
+		for _, p := range a.Placements {
+			element := addon.Values{"app": a.Name, "cluster": p.Cluster, "team": a.Team.Name, "namespace": a.Namespace, "source": s.source(a, p)}
+			if len(a.Images) > 0 {
+				listed := addon.Values{}
+				for _, image := range a.Images {
+					listed[image.Alias] = s.deployed(image).String()
+				}
+				element["images"] = listed // for Changes
+			}
+			elements = append(elements, element)
+		}
+	}
+	if len(elements) == 0 {
+		return nil
+	}
+	const app, cluster = "{{ .app }}", "{{ .cluster }}"
+	spec := setSpec(addon.Values{"list": addon.Values{"elements": elements}}, s.Preserve, addon.Values{
+		"metadata": addon.Values{"name": ApplicationName(stack, cluster, app), "labels": s.labels(app, cluster)},
+		"spec": addon.Values{
+			"project":     gitops.TeamProjectName(stack, "{{ .team }}"),
+			"destination": addon.Values{"name": names.Cluster(stack, cluster), "namespace": "{{ .namespace }}"},
+			"syncPolicy":  gitops.SyncPolicy(false),
+		},
+	})
+	spec["templatePatch"] = `{"spec": {"source": {{ toJson .source }} }}`
+	return s.Fleet.Object("ApplicationSet", SetName(stack, follows), spec)
+}
+
+func setSpec(generator addon.Values, preserve bool, template addon.Values) addon.Values {
+	return addon.Values{
+		"goTemplate":        true,
+		"goTemplateOptions": []any{"missingkey=error"},
+		"generators":        []any{generator},
+		"syncPolicy":        addon.Values{"preserveResourcesOnDeletion": preserve},
+		"template":          template,
+	}
+}
+
+func (s Stack) labels(app, cluster string) addon.Values {
+	return addon.Values{gitops.StackLabel: s.Fleet.Stack, gitops.ClusterLabel: cluster, gitops.AppLabel: app}
+}

@@ -1,0 +1,109 @@
+// Package apps writes, as plain data, the objects through which an Argo CD hub delivers teams' applications.
+package apps
+
+import (
+	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/client/images"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
+)
+
+// Type is how Argo CD turns a source into manifests.
+type Type string
+
+// The types.
+const (
+	Helm      Type = "helm"
+	Kustomize Type = "kustomize"
+	Directory Type = "directory"
+)
+
+// App is an application, with every default applied.
+type App struct {
+	Name      string
+	Team      gitops.Team
+	Type      Type
+	Namespace string
+	// Repo is a Git repository or, with Chart, a chart repository.
+	Repo, Chart string
+	// Images are sorted by alias.
+	Images []Image
+	// RedeployAt is the dotted path of the chart's pod annotations.
+	RedeployAt string
+	// Redeploy asks for a rollout on every update.
+	Redeploy bool
+	// Placements are sorted by cluster.
+	Placements []Placement
+	Previews   *Previews
+}
+
+// Placement is what an application is on one cluster.
+type Placement struct {
+	// Cluster is a key of the stack file's clusters.
+	Cluster        string
+	Revision, Path string
+	ValueFiles     []string
+	Values         addon.Values
+}
+
+// Image is an image that Keelson pins or, with Update, that Image Updater moves.
+type Image struct {
+	Alias string
+	Ref   images.Ref
+	// Name is what a Kustomize application's manifests call it.
+	Name   string
+	Values ImagePaths
+	Update *Update
+}
+
+// ImagePaths are the dotted paths of the Helm values that take an image's parts.
+type ImagePaths struct {
+	// Repository is the dotted path of the Helm value that takes the repository.
+	Repository string `yaml:"repository"`
+	// Tag is the path of the value that takes the tag.
+	Tag string `yaml:"tag"`
+	// Digest is the path of the value that takes the digest.
+	Digest string `yaml:"digest"`
+	// Reference is the path of a value that takes all of `REPOSITORY:TAG@DIGEST`.
+	Reference string `yaml:"reference"`
+}
+
+// Stack is a stack's applications, and what only a run knows of them.
+type Stack struct {
+	Fleet gitops.Fleet
+	Apps  []*App
+	// Digests holds each pinned image's digest, by its reference.
+	Digests map[string]string
+	// Nonce differs from update to update.
+	Nonce string
+	// Preserve keeps an application's workloads when its Application is deleted.
+	Preserve bool
+}
+
+// Follows reports whether Image Updater moves any of the application's images.
+func (a *App) Follows() bool {
+	for _, image := range a.Images {
+		if image.Update != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// Pinned returns the images whose digests Keelson writes.
+func Pinned(all []*App) []images.Ref {
+	var refs []images.Ref
+	seen := map[images.Ref]bool{}
+	for _, a := range all {
+		for _, image := range a.Images {
+			if image.Update == nil && !seen[image.Ref] && (len(a.Placements) > 0 || a.Previews != nil) {
+				refs, seen[image.Ref] = append(refs, image.Ref), true
+			}
+		}
+	}
+	return refs
+}
+
+// ApplicationName is the name on the hub of an application on a cluster.
+func ApplicationName(stack, cluster, app string) string {
+	return gitops.ParentName(stack, cluster) + ".app." + app
+}

@@ -1,0 +1,119 @@
+package apps
+
+import (
+	"strings"
+
+	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/client/images"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
+)
+
+// Previews deploys an application once for each labelled pull request.
+type Previews struct {
+	// One of GitHub and GitLab names the repository, as its path on the forge.
+	GitHub, GitLab string
+	API, Label     string
+	// TokenSecret and TokenKey locate the forge's token in Argo CD's namespace.
+	TokenSecret, TokenKey string
+	PollSeconds           int
+	// Placement's values, and the Tags of images by alias, may hold placeholders.
+	Placement Placement
+	Tags      map[string]string
+}
+
+// Nothing else of a pull request reaches a template: its author chooses its branch's name, its title and more.
+const (
+	number = "{{ .number }}"
+	commit = "{{ .head_sha }}"
+)
+
+// PreviewPrefix starts the namespace of each of an application's previews. The pull request's number follows.
+func PreviewPrefix(app string) string { return app + "-pr-" }
+
+// PreviewProjects returns the AppProject of the previews, and that of the Applications that make their namespaces.
+func (s Stack) PreviewProjects(a *App) []addon.Object {
+	pattern, cluster := PreviewPrefix(a.Name)+"[0-9]*", a.Previews.Placement.Cluster
+	confined := a.Team
+	confined.Repos, confined.Clusters, confined.Namespaces, confined.SourceNamespace = []string{a.Repo}, []string{cluster}, []string{pattern}, ""
+	return []addon.Object{
+		s.Fleet.Project(s.previewName(a), "Keelson: previews of "+a.Name, previewAccount(a), confined),
+		s.Fleet.NamespacesProject(s.previewName(a)+".namespaces", cluster, pattern),
+	}
+}
+
+// PreviewSets returns the ApplicationSet that makes each preview's namespace, and the one that deploys into it.
+// Only the first cascades: deleting the namespace deletes the rest, and the rights that a second cascade would need.
+func (s Stack) PreviewSets(a *App) []addon.Object {
+	namespace := PreviewPrefix(a.Name) + number
+	manifests := []any{
+		addon.Object{"apiVersion": "v1", "kind": "Namespace", "metadata": addon.Values{
+			"name": namespace, "labels": addon.Values{gitops.StackLabel: s.Fleet.Stack, gitops.AppLabel: a.Name, gitops.PreviewLabel: number},
+		}},
+		gitops.AdminBinding(previewAccount(a), namespace),
+	}
+	values, _ := tree.JSON(addon.Values{"manifests": manifests}) // strings always encode
+	chart := s.Fleet.Source()
+	chart["helm"] = addon.Values{"releaseName": "keelson", "values": values}
+	return []addon.Object{s.previewSet(a, ".namespaces", false, chart), s.previewSet(a, "", true, s.previewSource(a))}
+}
+
+func (s Stack) previewName(a *App) string { return s.Fleet.Stack + ".previews." + a.Name }
+
+// previewAccount is not the team's, so that a pull request has no rights in the team's own namespaces.
+func previewAccount(a *App) string { return "keelson-preview-" + a.Name }
+
+func (s Stack) previewSet(a *App, suffix string, preserve bool, source addon.Values) addon.Object {
+	stack, cluster, name := s.Fleet.Stack, a.Previews.Placement.Cluster, s.previewName(a)+suffix
+	labels := s.labels(a.Name, cluster)
+	labels[gitops.PreviewLabel] = number
+	set := s.Fleet.Object("ApplicationSet", name, setSpec(a.Previews.generator(), preserve, addon.Values{
+		"metadata": addon.Values{"name": ApplicationName(stack, cluster, a.Name) + ".pr-" + number + strings.TrimSuffix(suffix, "s"), "labels": labels},
+		"spec": addon.Values{
+			"project":     name,
+			"source":      source,
+			"destination": addon.Values{"name": names.Cluster(stack, cluster), "namespace": PreviewPrefix(a.Name) + number},
+			"syncPolicy":  gitops.SyncPolicy(false),
+		},
+	}))
+	return tree.Merge(set, tree.Nest("metadata.labels", s.labels(a.Name, cluster)))
+}
+
+func (p *Previews) generator() addon.Values {
+	forge, options := "github", addon.Values{"labels": []any{p.Label}}
+	if p.GitLab != "" {
+		// Without a state, GitLab lists the closed and merged ones too.
+		forge, options["project"], options["pullRequestState"] = "gitlab", p.GitLab, "opened"
+	} else {
+		options["owner"], options["repo"], _ = strings.Cut(p.GitHub, "/")
+	}
+	if p.API != "" {
+		options["api"] = p.API
+	}
+	if p.TokenSecret != "" {
+		options["tokenRef"] = addon.Values{"secretName": p.TokenSecret, "key": p.TokenKey}
+	}
+	return addon.Values{"pullRequest": addon.Values{forge: options, "requeueAfterSeconds": p.PollSeconds}}
+}
+
+// previewSource is a template, in which the placeholders are the only actions.
+func (s Stack) previewSource(a *App) addon.Values {
+	previewed := *a
+	previewed.Redeploy, previewed.Images = false, nil
+	for _, image := range a.Images {
+		if tag := a.Previews.Tags[image.Alias]; tag != "" {
+			image.Ref, image.Update = images.Ref{Repository: image.Ref.Repository, Tag: tag}, &Update{} // so it gets no digest
+		}
+		previewed.Images = append(previewed.Images, image)
+	}
+	source := s.source(&previewed, a.Previews.Placement)
+	source["targetRevision"] = commit
+	if helm, ok := source["helm"].(addon.Values); ok {
+		// JSON has these braces only inside strings, where an escape means the same.
+		escaped := strings.ReplaceAll(tree.Get[string](helm, "values"), "{{", `\u007b\u007b`)
+		helm["values"] = strings.ReplaceAll(escaped, "{$", `\u007b$`)
+	}
+	fill := strings.NewReplacer("${number}", number, "${commit}", commit, "${namespace}", PreviewPrefix(a.Name)+number)
+	return tree.Get[addon.Values](tree.MapStrings(source, fill.Replace))
+}

@@ -1,0 +1,120 @@
+package flux
+
+import (
+	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
+)
+
+const (
+	// objectsSuffix has a dot, which no add-on's name has.
+	objectsSuffix = ".objects"
+	// helmNameLimit is the length of the longest name that Helm gives a release.
+	helmNameLimit = 53
+	valuesKey     = "values.yaml"
+	retries       = 3
+)
+
+// keepPatch is merged into every CRD that a chart renders. The target picks them, so its name is not used.
+const keepPatch = `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: any
+  annotations:
+    helm.sh/resource-policy: keep
+`
+
+// ReleaseName is the name of a step's HelmRelease in Namespace.
+func ReleaseName(step *addon.Step) string {
+	if step.Phase == addon.Objects {
+		return step.Of.Addon.Name + objectsSuffix
+	}
+	return step.Of.Addon.Name
+}
+
+// helmName is the name of a step's release in Helm's storage.
+func helmName(step *addon.Step) string {
+	name := ReleaseName(step)
+	if len(name) <= helmNameLimit {
+		return name
+	}
+	end := shortHash(name) + objectsSuffix
+	return name[:helmNameLimit-len(end)] + end
+}
+
+func helmRelease(step *addon.Step, source addon.Object) addon.Object {
+	r := step.Of
+	chart := addon.Values{"chart": r.Chart.Name, "version": r.Chart.Version}
+	if step.Phase == addon.Objects { // by revision, so that a change to the chart needs no new version
+		chart = addon.Values{"chart": "./" + gitops.ChartPath, "reconcileStrategy": "Revision"}
+	}
+	chart["sourceRef"] = reference(source)
+
+	spec := addon.Values{
+		"chart":              addon.Values{"spec": chart},
+		"releaseName":        helmName(step),
+		"targetNamespace":    r.Addon.Namespace,
+		"storageNamespace":   r.Addon.Namespace,
+		"serviceAccountName": ownName,
+		"valuesFrom":         []any{addon.Values{"kind": "ConfigMap", "name": ReleaseName(step), "valuesKey": valuesKey}},
+		"interval":           driftInterval,
+		"driftDetection":     driftDetection(step),
+		"install": addon.Values{
+			"createNamespace": true,
+			"crds":            "CreateReplace",
+			"remediation":     addon.Values{"retries": retries},
+		},
+		"upgrade": addon.Values{
+			"crds":        "CreateReplace",
+			"remediation": addon.Values{"retries": retries, "strategy": "rollback", "remediateLastFailure": true},
+		},
+		"postRenderers": []any{addon.Values{"kustomize": addon.Values{
+			"patches": []any{addon.Values{"target": everyCRD(), "patch": keepPatch}},
+		}}},
+	}
+	var dependsOn []any
+	for _, needed := range step.Needs {
+		dependsOn = append(dependsOn, addon.Values{"name": ReleaseName(needed)})
+	}
+	if len(dependsOn) > 0 {
+		spec["dependsOn"] = dependsOn
+	}
+	if r.Timeout > 0 {
+		spec["timeout"] = r.Timeout.String()
+	}
+	if r.Paused { // otherwise the field is left to `flux suspend`
+		spec["suspend"] = true
+	}
+	release := object("helm.toolkit.fluxcd.io/v2", "HelmRelease", ReleaseName(step), spec)
+	release["metadata"] = stepMetadata(step, addon.Values{})
+	return release
+}
+
+// valuesConfigMap holds a step's values as one string, since Pulumi would drop the nulls from a map.
+func valuesConfigMap(step *addon.Step, encode func(document any) any) addon.Object {
+	values := step.Of.ValuesWithCRDs(true)
+	if step.Phase == addon.Objects {
+		// Not the chart's JSON string: that could only come through targetPath, which reads it as --set would.
+		var manifests []any
+		for _, object := range step.Of.Objects {
+			manifests = append(manifests, object)
+		}
+		values = addon.Values{"manifests": manifests}
+	}
+	return addon.Object{
+		"apiVersion": "v1",
+		"kind":       "ConfigMap",
+		"metadata":   stepMetadata(step, addon.Values{"reconcile.fluxcd.io/watch": "Enabled"}),
+		"data":       addon.Values{valuesKey: encode(values)},
+	}
+}
+
+func stepMetadata(step *addon.Step, labels addon.Values) addon.Values {
+	labels[gitops.AddonLabel] = step.Of.Addon.Name
+	fields := metadata(ReleaseName(step))
+	fields["labels"] = labels
+	return fields
+}
+
+func everyCRD() addon.Values {
+	return addon.Values{"group": "apiextensions.k8s.io", "kind": "CustomResourceDefinition"}
+}

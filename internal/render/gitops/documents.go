@@ -1,0 +1,127 @@
+package gitops
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/tree"
+)
+
+// AnyCluster stands for a fact that differs from cluster to cluster. Values that contain it are not shared.
+const AnyCluster = "\x01"
+
+// SharedDocument returns the document that the ApplicationSet carries. It changes with a cluster only by that cluster's revision.
+func (f Fleet) SharedDocument() addon.Values {
+	revisions := addon.Values{}
+	for key := range f.Clusters {
+		revisions[f.clusterName(key)] = f.Document(key)["revision"]
+	}
+	return addon.Values{
+		"stack":   f.Stack,
+		"project": f.infraProject(),
+		"source":  f.Source(),
+		// Argo CD's UI and CLI delete an Application with its resources by default. That now takes a confirmation.
+		"syncPolicy": SyncPolicy(false, "CreateNamespace=true", "RespectIgnoreDifferences=true", "Delete=confirm", noClientValidation),
+		"addons":     withoutClusterFacts(definitions(f.Shared)),
+		"revisions":  revisions,
+	}
+}
+
+// Document returns what a cluster's Secret carries: its steps, and how its add-ons differ from the shared ones.
+func (f Fleet) Document(key string) addon.Values {
+	set := f.Clusters[key]
+	own, shared := definitions(set), withoutClusterFacts(definitions(f.Shared))
+	maps.DeleteFunc(shared, func(name string, _ any) bool { return own[name] == nil }) // no step uses them
+
+	steps := []any{}
+	for _, step := range set.Steps {
+		name := step.Of.Addon.Name
+		entry := addon.Values{"addon": name, "application": ChildName(f.Stack, key, step), "wave": step.Wave}
+		if step.Phase == addon.Objects {
+			entry["objects"] = true
+		}
+		if step.Of.Paused { // it goes first, so that no unhealthy wave keeps the pause from arriving
+			entry["paused"], entry["wave"] = true, -1
+		}
+		steps = append(steps, entry)
+	}
+	document := addon.Values{"key": key, "name": f.clusterName(key), "steps": steps, "overrides": overrides(nil, shared, own)}
+	encoded, _ := tree.JSON(document) // resolved add-ons hold only what encodes
+	document["revision"] = fmt.Sprintf("%.8x", sha256.Sum256([]byte(encoded)))
+	return document
+}
+
+func definitions(set *addon.Set) addon.Values {
+	all := addon.Values{}
+	for _, r := range set.Addons {
+		objects := addon.Values{}
+		for _, object := range r.Objects {
+			objects[addon.ObjectID(object)] = object
+		}
+		definition := addon.Values{
+			"namespace": r.Addon.Namespace,
+			"source":    addon.Values{"repoURL": repoURL(r.Chart), "chart": r.Chart.Name, "targetRevision": r.Chart.Version},
+			"values":    r.ValuesWithCRDs(true),
+			"objects":   objects,
+		}
+		if len(r.Unstable) > 0 {
+			definition["unstable"] = r.Unstable
+		}
+		all[r.Addon.Name] = definition
+	}
+	return all
+}
+
+// repoURL is a chart's repository as Argo CD wants it: an OCI registry has no scheme.
+func repoURL(chart addon.Chart) string { return strings.TrimPrefix(chart.Repo, "oci://") }
+
+// withoutClusterFacts returns a copy without the strings and lists that AnyCluster has got into.
+func withoutClusterFacts(node addon.Values) addon.Values {
+	kept := addon.Values{}
+	for key, value := range node {
+		specific := strings.Contains(key, AnyCluster)
+		if below, isMap := value.(addon.Values); isMap {
+			value = withoutClusterFacts(below)
+		} else {
+			tree.MapStrings(value, func(s string) string {
+				specific = specific || strings.Contains(s, AnyCluster)
+				return s
+			})
+		}
+		if !specific {
+			kept[key] = value
+		}
+	}
+	return kept
+}
+
+// overrides lists the edits that turn shared into own.
+func overrides(path []any, shared, own addon.Values) []any {
+	edits := []any{}
+	if reflect.DeepEqual(shared, own) {
+		return edits
+	}
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(shared)), maps.Keys(own))
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		at := slices.Concat(path, []any{key})
+		before, inShared := shared[key]
+		after, inOwn := own[key]
+		beforeMap, wasMap := before.(addon.Values)
+		afterMap, isMap := after.(addon.Values)
+		switch {
+		case !inOwn:
+			edits = append(edits, addon.Values{"path": at, "remove": true})
+		case wasMap && isMap:
+			edits = append(edits, overrides(at, beforeMap, afterMap)...)
+		case !inShared || !reflect.DeepEqual(before, after):
+			edits = append(edits, addon.Values{"path": at, "value": after})
+		}
+	}
+	return edits
+}
