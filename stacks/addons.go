@@ -8,6 +8,7 @@ import (
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/catalog"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
@@ -149,8 +150,8 @@ func (l *loader) selectAddon(name string, entry layers) (s addon.Selection, enab
 	if own != nil {
 		s.Addon = own.describe(name, keys, entry)
 	}
-	versionFormat.optional(entry.at("version"), keys.Version)
-	chartRepoFormat.optional(entry.at("repo"), keys.Repo)
+	checkOptional(entry.at("version"), keys.Version, formats.Version)
+	checkOptional(entry.at("repo"), keys.Repo, formats.ChartRepo)
 	s.Chart, s.RawValues, s.Paused = s.Addon.Chart, keys.Values, keys.Paused
 	s.Chart.Version = cmp.Or(keys.Version, s.Chart.Version)
 	s.Chart.Repo = cmp.Or(l.Spec.Charts.Mirror, strings.TrimSuffix(keys.Repo, "/"), s.Chart.Repo)

@@ -2,11 +2,11 @@ package stacks
 
 import (
 	"errors"
-	"os"
 
 	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/base/envvar"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/base/late"
+	"github.com/keelson-platform/keelson/internal/base/options"
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/client/chartdir"
 )
@@ -16,7 +16,7 @@ func (l *loader) checkAgainstChart(entry layers, r *addon.Resolved, c *Cluster) 
 	chart := l.findChart(entry, r.Chart)
 	if chart == nil {
 		if len(r.RawValues) > 0 {
-			entry.at("values").Warn("run keelson charts pull, and set "+envvar.Charts+" to its folder",
+			entry.at("values").Warn("run keelson charts pull, and set "+options.ChartsVariable+" to its folder",
 				"are not checked, since chart %s %s is not at hand", r.Chart.Name, r.Chart.Version)
 		}
 		return
@@ -38,10 +38,10 @@ func (l *loader) checkAgainstChart(entry layers, r *addon.Resolved, c *Cluster) 
 func (l *loader) findChart(entry layers, wanted addon.Chart) *chartdir.Chart {
 	key := [2]string{wanted.Name, wanted.Version}
 	chart, looked := l.charts[key]
-	if !looked && addonNameFormat.pattern.MatchString(wanted.Name) && versionFormat.pattern.MatchString(wanted.Version) {
+	if !looked && addonNameFormat.Matches(wanted.Name) && formats.Version.Matches(wanted.Version) {
 		var err error
-		if chart, err = chartdir.Find(os.Getenv(envvar.Charts), wanted.Name, wanted.Version); err != nil && !errors.Is(err, chartdir.ErrNotFound) {
-			entry.at().Refuse("delete it from "+envvar.Charts+", and run keelson charts pull", "its chart cannot be read: %v", err)
+		if chart, err = chartdir.Find(l.options.Charts, wanted.Name, wanted.Version); err != nil && !errors.Is(err, chartdir.ErrNotFound) {
+			entry.at().Refuse("delete it from "+options.ChartsVariable+", and run keelson charts pull", "its chart cannot be read: %v", err)
 		}
 		l.charts[key] = chart
 	}

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/keelson-platform/keelson/internal/base/envvar"
+	"github.com/keelson-platform/keelson/internal/base/options"
 )
 
 func TestRawValuesAreCheckedAgainstTheChartAtHand(t *testing.T) {
@@ -21,7 +21,7 @@ func TestRawValuesAreCheckedAgainstTheChartAtHand(t *testing.T) {
 	d := validDraft("dev").with("addons: {" + ownEntry("a", "values: {replicas: 2, podLabels: {anything: goes}}") + "}")
 	wantProblems(t, p.load(d), "warning: addons.a.values: are not checked…keelson charts pull…KEELSON_CHARTS")
 
-	t.Setenv(envvar.Charts, filepath.Join(p.dir, "charts"))
+	t.Setenv(options.ChartsVariable, filepath.Join(p.dir, "charts"))
 	wantProblems(t, p.load(d))
 	for _, tt := range [][]string{
 		{"addons: {" + ownEntry("a", "values: {image: {tags: v2}}") + "}", `addons.a.values.image.tags: …did you mean "tag"?`},

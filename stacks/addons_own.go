@@ -7,6 +7,7 @@ import (
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/awspolicy"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
 
@@ -34,25 +35,25 @@ type ownChart struct {
 }
 
 var (
-	valuePathFormat = newFormat(`[\w-]+(\.[\w-]+)*`, "the dotted path of a value", "crds.enabled")
-	actionFormat    = newFormat(`[a-z0-9-]+:[A-Za-z0-9*]+`, "an IAM action", "s3:GetObject")
-	resourceFormat  = newFormat(`\*|arn:[^:]+:[^:]+:[^:]*:[^:]*:.+`, "an ARN or *", "arn:aws:s3:::example/*")
-	needFormat      = newFormat(`[a-z]([-a-z0-9]{0,51}[a-z0-9])?|[A-Z][A-Za-z0-9]*\.`+dnsName, "an add-on's name, or a kind followed by its group", "cert-manager or Certificate.cert-manager.io")
+	valuePathFormat = formats.New(`[\w-]+(\.[\w-]+)*`, "the dotted path of a value", "crds.enabled")
+	actionFormat    = formats.New(`[a-z0-9-]+:[A-Za-z0-9*]+`, "an IAM action", "s3:GetObject")
+	resourceFormat  = formats.New(`\*|arn:[^:]+:[^:]+:[^:]*:[^:]*:.+`, "an ARN or *", "arn:aws:s3:::example/*")
+	needFormat      = formats.New(`[a-z]([-a-z0-9]{0,51}[a-z0-9])?|[A-Z][A-Za-z0-9]*\.`+formats.DNSNamePattern, "an add-on's name, or a kind followed by its group", "cert-manager or Certificate.cert-manager.io")
 )
 
 // describe checks the settings and returns the add-on that they describe.
 func (o *ownChart) describe(name string, keys addonKeys, entry layers) *addon.Addon {
 	at := entry.at
 	o.Chart, o.Namespace, o.ServiceAccount = cmp.Or(o.Chart, name), cmp.Or(o.Namespace, name), cmp.Or(o.ServiceAccount, name)
-	addonNameFormat.check(at(), name)
-	chartRepoFormat.check(at("repo"), keys.Repo)
-	versionFormat.check(at("version"), keys.Version)
-	addonNameFormat.check(at("chart"), o.Chart)
-	namespaceFormat.check(at("namespace"), o.Namespace)
-	objectFormat.check(at("serviceAccount"), o.ServiceAccount)
-	valuePathFormat.optional(at("crdSwitch"), o.CRDSwitch)
-	kindFormat.each(at("provides"), o.Provides)
-	needFormat.each(at("needs"), o.Needs)
+	checkFormat(at(), name, addonNameFormat)
+	checkFormat(at("repo"), keys.Repo, formats.ChartRepo)
+	checkFormat(at("version"), keys.Version, formats.Version)
+	checkFormat(at("chart"), o.Chart, addonNameFormat)
+	checkFormat(at("namespace"), o.Namespace, formats.Namespace)
+	checkFormat(at("serviceAccount"), o.ServiceAccount, formats.ObjectName)
+	checkOptional(at("crdSwitch"), o.CRDSwitch, valuePathFormat)
+	checkItems(at("provides"), o.Provides, formats.Kind)
+	checkItems(at("needs"), o.Needs, needFormat)
 	for i, statement := range o.IAM {
 		checkStatement(at("iam").Index(i), statement)
 	}
@@ -78,8 +79,8 @@ func checkStatement(at stackfile.Cursor, statement awspolicy.Statement) {
 	if len(statement.Actions) == 0 || len(statement.Resources) == 0 {
 		at.Refuse("list its actions and its resources", "this statement is incomplete")
 	}
-	actionFormat.each(at.At("actions"), statement.Actions)
-	resourceFormat.each(at.At("resources"), statement.Resources)
+	checkItems(at.At("actions"), statement.Actions, actionFormat)
+	checkItems(at.At("resources"), statement.Resources, resourceFormat)
 }
 
 func parseKind(written string) addon.Kind {
@@ -91,9 +92,9 @@ func parseKind(written string) addon.Kind {
 func (o *ownChart) Configure(addon.Cluster) addon.Install {
 	install := addon.Install{Objects: o.Objects}
 	for _, need := range o.Needs {
-		if kindFormat.pattern.MatchString(need) {
+		if formats.Kind.Matches(need) {
 			install.NeedsKinds = append(install.NeedsKinds, parseKind(need))
-		} else if addonNameFormat.pattern.MatchString(need) {
+		} else if addonNameFormat.Matches(need) {
 			install.NeedsReady = append(install.NeedsReady, &addon.Addon{Name: need})
 		}
 	}

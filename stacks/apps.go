@@ -3,13 +3,12 @@ package stacks
 import (
 	"cmp"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/base/envvar"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/render/apps"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
@@ -20,9 +19,9 @@ import (
 const maxSetSize = 1 << 20
 
 var (
-	appPathFormat   = newFormat(`\.|`+pathFormat.pattern.String(), "a folder inside the repository", "deploy/web")
-	valueFileFormat = newFormat(`[\w.-]+(/[\w.-]+)*`, "a file's path, from the chart's folder", "values-prod.yaml")
-	chartNameFormat = newFormat(`\w[\w.-]*`, "a chart's name", "web")
+	appPathFormat   = formats.New(`\.|`+formats.FolderPattern, "a folder inside the repository", "deploy/web")
+	valueFileFormat = formats.New(`[\w.-]+(/[\w.-]+)*`, "a file's path, from the chart's folder", "values-prod.yaml")
+	chartNameFormat = formats.New(`\w[\w.-]*`, "a chart's name", "web")
 )
 
 func (l *loader) resolveApps() {
@@ -37,7 +36,7 @@ func (l *loader) resolveApps() {
 	teams := l.teams()
 	for _, name := range known {
 		spec, at := l.Spec.Apps[name], l.file.At("apps", name)
-		if !nameFormat.check(at, name) {
+		if !checkFormat(at, name, nameFormat) {
 			continue
 		}
 		if name == "objects" || name == "kube" {
@@ -76,7 +75,7 @@ func (l *loader) resolveApp(name string, spec AppSpec, team gitops.Team) *apps.A
 		at.At("namespace").Refuse(stackfile.Choose(a.Namespace, team.Namespaces), "must be one of team %s's namespaces", team.Name)
 	}
 	oneOf(at.At("redeploy"), cmp.Or(spec.Redeploy, "onChange"), "onChange", "always")
-	valuePathFormat.optional(at.At("podAnnotations"), spec.PodAnnotations)
+	checkOptional(at.At("podAnnotations"), spec.PodAnnotations, valuePathFormat)
 	if spec.PodAnnotations != "" && a.Type != apps.Helm {
 		at.At("podAnnotations").Refuse("remove it", "is for Helm charts")
 	}
@@ -98,17 +97,17 @@ func (l *loader) resolveApp(name string, spec AppSpec, team gitops.Team) *apps.A
 }
 
 func (l *loader) checkAppSource(a *apps.App, spec AppSpec, at stackfile.Cursor) {
-	repoFormat := gitFormat
+	repoFormat := formats.GitRepo
 	if a.Chart != "" {
-		repoFormat, a.Repo, a.Type = chartRepoFormat, strings.TrimSuffix(spec.Repo, "/"), cmp.Or(a.Type, apps.Helm)
-		chartNameFormat.check(at.At("chart"), a.Chart)
+		repoFormat, a.Repo, a.Type = formats.ChartRepo, strings.TrimSuffix(spec.Repo, "/"), cmp.Or(a.Type, apps.Helm)
+		checkFormat(at.At("chart"), a.Chart, chartNameFormat)
 		oneOf(at.At("type"), a.Type, apps.Helm)
 	} else if a.Type == "" {
 		at.At("type").Reject("set it to helm, kustomize or directory", "is required")
 	} else {
 		oneOf(at.At("type"), a.Type, apps.Helm, apps.Kustomize, apps.Directory)
 	}
-	if repoFormat.check(at.At("repo"), a.Repo) && !gitops.AllowsRepo(a.Team.Repos, apps.RepoURL(a.Repo)) {
+	if checkFormat(at.At("repo"), a.Repo, repoFormat) && !gitops.AllowsRepo(a.Team.Repos, apps.RepoURL(a.Repo)) {
 		at.At("repo").Refuse("add "+apps.RepoURL(a.Repo)+" to keelson:teams."+a.Team.Name+".repos", "the team may not deploy from this repository")
 	}
 }
@@ -157,9 +156,9 @@ func (l *loader) place(a *apps.App, c *Cluster) apps.Placement {
 	if at("valueFiles").Key() == entry[1].At("valueFiles").Key() {
 		p.ValueFiles = own.ValueFiles
 	}
-	valueFileFormat.each(at("valueFiles"), p.ValueFiles)
+	checkItems(at("valueFiles"), p.ValueFiles, valueFileFormat)
 	if a.Chart != "" {
-		versionFormat.check(at("revision"), p.Revision)
+		checkFormat(at("revision"), p.Revision, formats.Version)
 		if p.Path != "" {
 			at("path").Refuse("keep either chart or path", "a chart from a chart repository has no path")
 		}
@@ -168,8 +167,8 @@ func (l *loader) place(a *apps.App, c *Cluster) apps.Placement {
 			p.Revision = cmp.Or(p.Revision, l.Spec.GitOps.Revision)
 		}
 		p.Revision = cmp.Or(p.Revision, "main")
-		revisionFormat.check(at("revision"), p.Revision)
-		appPathFormat.check(at("path"), p.Path)
+		checkFormat(at("revision"), p.Revision, formats.Revision)
+		checkFormat(at("path"), p.Path, appPathFormat)
 	}
 	for _, key := range []string{"values", "valueFiles"} {
 		if at(key).IsFilled() && (a.Type == apps.Kustomize || a.Type == apps.Directory) {
@@ -192,10 +191,10 @@ func (s *Stack) labelsOf(c *Cluster) addon.Values {
 
 var loopbackURL = regexp.MustCompile(`^https?://(127\.0\.0\.1|localhost)(:[0-9]+)?(/|$)`)
 
-// redirectApps makes applications follow the project's repository to where the environment has moved it, and leaves
-// out what the environment says cannot be reached.
+// redirectApps makes applications follow the project's repository to where the options have moved it, and leaves
+// out what they say cannot be reached.
 func (l *loader) redirectApps() {
-	localOnly := os.Getenv(envvar.AppsLocalOnly) != ""
+	localOnly := l.options.AppsLocalOnly
 	l.Apps = slices.DeleteFunc(l.Apps, func(a *apps.App) bool {
 		switch own := a.Chart == "" && gitops.SameRepo(a.Repo, l.ownRepo); {
 		case own && l.Spec.GitOps.Repo != l.ownRepo:

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/catalog"
+	"github.com/keelson-platform/keelson/internal/base/formats"
+	"github.com/keelson-platform/keelson/internal/base/imageref"
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/client/images"
 	"github.com/keelson-platform/keelson/internal/render/apps"
@@ -17,8 +19,8 @@ import (
 )
 
 var (
-	imageNameFormat  = newFormat(`\w[\w.-]*((:[0-9]+)?(/[\w.-]+)+)?`, "an image's name without a tag", "web")
-	constraintFormat = newFormat(`[~^]?v?[0-9]+(\.[0-9x*]+){0,2}(-0)?`, "a range of versions", `"^1.2" or 1.2.x`)
+	imageNameFormat  = formats.New(`\w[\w.-]*((:[0-9]+)?(/[\w.-]+)+)?`, "an image's name without a tag", "web")
+	constraintFormat = formats.New(`[~^]?v?[0-9]+(\.[0-9x*]+){0,2}(-0)?`, "a range of versions", `"^1.2" or 1.2.x`)
 	// fixedRevision matches what is a commit or a release's tag in all likelihood.
 	fixedRevision = regexp.MustCompile(`^([0-9a-f]{40}|v?[0-9]+\.[0-9]+\.[0-9]+.*|refs/tags/.*)$`)
 )
@@ -32,10 +34,10 @@ func (l *loader) resolveImages(a *apps.App, spec AppSpec) {
 	written := map[string]string{}
 	for _, alias := range slices.Sorted(maps.Keys(spec.Images)) {
 		entry, at := spec.Images[alias], section.At(alias)
-		if !nameFormat.check(at, alias) {
+		if !checkFormat(at, alias, nameFormat) {
 			continue
 		}
-		ref, err := images.Parse(entry.Image)
+		ref, err := imageref.Parse(entry.Image)
 		if err != nil {
 			at.At("image").Refuse("write it like registry.example.com/web:main", "%v", err)
 			continue
@@ -46,7 +48,7 @@ func (l *loader) resolveImages(a *apps.App, spec AppSpec) {
 		} else if at.At("values").IsFilled() && a.Type == apps.Kustomize {
 			at.At("values").Refuse("remove it: Kustomize finds an image by its name", "is for Helm charts")
 		}
-		imageNameFormat.optional(at.At("name"), image.Name)
+		checkOptional(at.At("name"), image.Name, imageNameFormat)
 		checkOneWriter(a, image, at)
 		if image.Update != nil {
 			l.checkUpdate(a, image, at.At("update"))
@@ -93,7 +95,7 @@ func (l *loader) checkImagePaths(a *apps.App, image apps.Image, entry stackfile.
 	}
 	for _, named := range [][2]string{{"repository", paths.Repository}, {"tag", paths.Tag}, {"digest", paths.Digest}, {"reference", paths.Reference}} {
 		at, path := at.At(named[0]), named[1]
-		if path == "" || !valuePathFormat.check(at, path) {
+		if path == "" || !checkFormat(at, path, valuePathFormat) {
 			continue
 		}
 		for other, alias := range written {
@@ -114,8 +116,8 @@ func (l *loader) checkImagePaths(a *apps.App, image apps.Image, entry stackfile.
 func (l *loader) checkUpdate(a *apps.App, image apps.Image, at stackfile.Cursor) {
 	update := image.Update
 	oneOf(at.At("strategy"), update.Strategy, apps.Semver, apps.Newest, apps.Digest)
-	constraintFormat.optional(at.At("constraint"), update.Constraint)
-	objectFormat.optional(at.At("pullSecret"), update.PullSecret)
+	checkOptional(at.At("constraint"), update.Constraint, constraintFormat)
+	checkOptional(at.At("pullSecret"), update.PullSecret, formats.ObjectName)
 	if _, err := regexp.Compile(update.Tags); err != nil {
 		at.At("tags").Refuse("write it like ^main-[0-9a-f]+$", "%v", err)
 	}

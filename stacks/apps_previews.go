@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/keelson-platform/keelson/components/catalog"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/render/apps"
 	"github.com/keelson-platform/keelson/internal/stackfile"
@@ -15,13 +16,13 @@ import (
 const defaultPollSeconds = 180
 
 var (
-	gitHubRepoFormat = newFormat(`[\w.-]+/[\w.-]+`, "a repository on GitHub", "example/web")
-	gitLabRepoFormat = newFormat(`[0-9]+|[\w.-]+(/[\w.-]+)+`, "a GitLab project's path or id", "example/shop/web")
+	gitHubRepoFormat = formats.New(`[\w.-]+/[\w.-]+`, "a repository on GitHub", "example/web")
+	gitLabRepoFormat = formats.New(`[0-9]+|[\w.-]+(/[\w.-]+)+`, "a GitLab project's path or id", "example/shop/web")
 	// The token goes there, so plain HTTP is for a stand-in on this machine.
-	forgeAPIFormat   = newFormat(`https://`+urlRest+`|http://(127\.0\.0\.1|localhost)(:[0-9]+)?(/[\w./-]*)?`, "an https:// URL without credentials", "https://github.example.com")
-	forgeLabelFormat = newFormat(`[^\s,{}]([^,{}\r\n]*[^\s,{}])?`, "a label without commas or braces", "preview")
-	secretKeyFormat  = newFormat(`[\w.-]+`, "a Secret's key", "token")
-	previewTagFormat = newFormat(`(\w|\$\{(number|commit)\})([\w.-]|\$\{(number|commit)\})*`, "a tag, with ${number} or ${commit} as its only placeholders", "sha-${commit}")
+	forgeAPIFormat   = formats.New(`https://`+formats.URLRestPattern+`|http://(127\.0\.0\.1|localhost)(:[0-9]+)?(/[\w./-]*)?`, "an https:// URL without credentials", "https://github.example.com")
+	forgeLabelFormat = formats.New(`[^\s,{}]([^,{}\r\n]*[^\s,{}])?`, "a label without commas or braces", "preview")
+	secretKeyFormat  = formats.New(`[\w.-]+`, "a Secret's key", "token")
+	previewTagFormat = formats.New(`(\w|\$\{(number|commit)\})([\w.-]|\$\{(number|commit)\})*`, "a tag, with ${number} or ${commit} as its only placeholders", "sha-${commit}")
 )
 
 func (l *loader) resolvePreviews(a *apps.App, spec *PreviewsSpec) {
@@ -39,13 +40,13 @@ func (l *loader) resolvePreviews(a *apps.App, spec *PreviewsSpec) {
 	case l.hubWatchesNamespaces():
 		at.Refuse("remove argo-cd's namespaces from the hub, or this", "a hub that watches other namespaces has its pull request generators turned off")
 	case l.ownRepo == "":
-		l.file.At("gitops", "repo").Refuse("set it, as in "+gitFormat.example, "previews' namespaces come from this project's charts folder")
+		l.file.At("gitops", "repo").Refuse("set it, as in "+formats.GitRepo.Example, "previews' namespaces come from this project's charts folder")
 	}
 	checkForge(at, spec)
 	l.checkPreviewNamespaces(a, at)
 	for alias, tag := range spec.Tags {
 		if oneOf(at.At("tags", alias), alias, slices.Collect(maps.Keys(l.Spec.Apps[a.Name].Images))...) {
-			previewTagFormat.check(at.At("tags", alias), tag)
+			checkFormat(at.At("tags", alias), tag, previewTagFormat)
 			if paths := l.Spec.Apps[a.Name].Images[alias].Values; a.Type == apps.Helm && paths.Tag+paths.Reference == "" {
 				at.At("tags", alias).Refuse("name the image's tag or reference value", "no value of the chart would get this tag")
 			}
@@ -78,12 +79,12 @@ func checkForge(at stackfile.Cursor, spec *PreviewsSpec) {
 	if (spec.GitHub == "") == (spec.GitLab == "") {
 		at.Refuse("set one of github and gitlab, as in github: example/web", "needs exactly one forge")
 	}
-	gitHubRepoFormat.optional(at.At("github"), spec.GitHub)
-	gitLabRepoFormat.optional(at.At("gitlab"), spec.GitLab)
-	forgeAPIFormat.optional(at.At("api"), spec.API)
-	forgeLabelFormat.check(at.At("label"), spec.Label)
-	objectFormat.optional(at.At("tokenSecret"), spec.TokenSecret)
-	secretKeyFormat.optional(at.At("tokenKey"), spec.TokenKey)
+	checkOptional(at.At("github"), spec.GitHub, gitHubRepoFormat)
+	checkOptional(at.At("gitlab"), spec.GitLab, gitLabRepoFormat)
+	checkOptional(at.At("api"), spec.API, forgeAPIFormat)
+	checkFormat(at.At("label"), spec.Label, forgeLabelFormat)
+	checkOptional(at.At("tokenSecret"), spec.TokenSecret, formats.ObjectName)
+	checkOptional(at.At("tokenKey"), spec.TokenKey, secretKeyFormat)
 	if at.At("pollSeconds").IsSet() {
 		between(at.At("pollSeconds"), spec.PollSeconds, 1, 3600)
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keelson-platform/keelson/internal/base/envvar"
+	"github.com/keelson-platform/keelson/internal/base/options"
 	"github.com/keelson-platform/keelson/internal/client/images"
 )
 
@@ -122,8 +122,8 @@ func TestAMemberIsCheckedAgainstItsHubsAddons(t *testing.T) {
 func TestTheSandboxKeepsOnlyWhatItCanServe(t *testing.T) {
 	const moved = "http://127.0.0.1:1/project.git"
 	p := newProject(t)
-	t.Setenv(envvar.GitOpsRepo, moved)
-	t.Setenv(envvar.AppsLocalOnly, "true")
+	t.Setenv(options.GitOpsRepoVariable, moved)
+	t.Setenv(options.AppsLocalOnlyVariable, "true")
 	s := p.valid(validDraft("dev").with(shopTeam, `apps: {web: {team: shop, repo: "https://git.example.com/Platform", `+helmApp+gitHub+`}}, `+
 		`other: {team: shop, `+helmApp+`repo: "https://git.example.com/other"}}`))
 	if len(s.Apps) != 1 || s.Apps[0].Repo != moved || s.Apps[0].Previews != nil || len(s.leftOut) != 2 || !slices.Contains(s.teams()[0].Repos, moved) {
@@ -134,8 +134,8 @@ func TestTheSandboxKeepsOnlyWhatItCanServe(t *testing.T) {
 func TestAnUnknownTagStopsARunBeforeAnyResource(t *testing.T) {
 	registry := httptest.NewServer(http.NotFoundHandler())
 	defer registry.Close()
-	t.Setenv(envvar.Backend, "s3://example-dev")
-	t.Setenv(images.LoopbackOnly, "true")
+	t.Setenv(options.BackendVariable, "s3://example-dev")
+	t.Setenv(options.ImagesLoopbackOnlyVariable, "true")
 	image := registry.Listener.Addr().String() + "/web:main"
 	s := newProject(t).valid(validDraft("dev").with(shopTeam, withCluster("shop", "delivery: helm"), webApp(`type: kustomize, path: web, images: {a: {image: "`+image+`"}}`)))
 	if got := runUntilFirstResource(s); !strings.Contains(got, image) || strings.Contains(got, errRegistered.Error()) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
 
@@ -18,15 +19,15 @@ const (
 func (l *loader) checkAccess() {
 	access, at := l.Spec.Access, l.file.At("access")
 	if len(access.Admins) == 0 {
-		at.At("admins").Refuse("list the roles that deploy and administer the stack, such as ["+principalFormat.example+"]", "the clusters would have no admin")
+		at.At("admins").Refuse("list the roles that deploy and administer the stack, such as ["+formats.Principal.Example+"]", "the clusters would have no admin")
 	}
 	eachOnce(at.At("admins"), access.Admins, func(at stackfile.Cursor, arn string) { l.checkPrincipal(at, arn, l.previewers()) })
 	eachOnce(at.At("viewers"), access.Viewers, func(at stackfile.Cursor, arn string) {
 		l.checkPrincipal(at, arn, slices.Concat(l.admins(), l.previewers()))
 	})
 	ownAccount := func(arn string) bool { return strings.HasPrefix(arn, l.account().IAM("")) }
-	if len(access.Admins) > 0 && accountFormat.pattern.MatchString(l.Spec.Account) && !slices.ContainsFunc(l.admins(), ownAccount) &&
-		!slices.ContainsFunc(access.Admins, func(arn string) bool { return !principalFormat.pattern.MatchString(arn) }) {
+	if len(access.Admins) > 0 && formats.Account.Matches(l.Spec.Account) && !slices.ContainsFunc(l.admins(), ownAccount) &&
+		!slices.ContainsFunc(access.Admins, func(arn string) bool { return !formats.Principal.Matches(arn) }) {
 		at.At("admins").Refuse("add a role of that account", "nobody could deploy the stack, since no admin is in account %s", l.Spec.Account)
 	}
 
@@ -56,7 +57,7 @@ func (l *loader) checkPrincipal(at stackfile.Cursor, arn string, taken []string)
 	switch {
 	case strings.Contains(arn, ":assumed-role/"):
 		at.Reject("name the role itself, with its path: `aws iam get-role --role-name NAME` prints it", "this is the ARN of a session")
-	case !principalFormat.check(at, arn):
+	case !checkFormat(at, arn, formats.Principal):
 	case !strings.HasPrefix(arn, "arn:"+partition+":"):
 		at.Refuse("start it with arn:"+partition+":", "%s is in the partition %s", l.Spec.Region, partition)
 	case strings.Contains(arn, "/aws-service-role/"):
@@ -87,8 +88,7 @@ func (l *loader) checkPrivateCIDR(at stackfile.Cursor, text string) {
 }
 
 var (
-	gitHubFormat = newFormat(`[\w.-]+(@[0-9]+)?/[\w.-]+(@[0-9]+)?`, "a GitHub repository", "example/platform")
-	gitLabFormat = newFormat(`[\w.-]+(/[\w.-]+)+`, "a GitLab project", "example/platform")
+	gitHubFormat = formats.New(`[\w.-]+(@[0-9]+)?/[\w.-]+(@[0-9]+)?`, "a GitHub repository", "example/platform")
 )
 
 func (l *loader) checkCI() {
@@ -99,9 +99,9 @@ func (l *loader) checkCI() {
 	if (ci.GitHub == "") == (ci.GitLab == "") {
 		at.Refuse("set one of github and gitlab", "must name exactly one repository")
 	}
-	gitHubFormat.optional(at.At("github"), ci.GitHub)
-	gitLabFormat.optional(at.At("gitlab"), ci.GitLab)
-	domainFormat.optional(at.At("host"), ci.Host)
-	revisionFormat.optional(at.At("branch"), ci.Branch)
-	labelFormat.optional(at.At("environment"), ci.Environment)
+	checkOptional(at.At("github"), ci.GitHub, gitHubFormat)
+	checkOptional(at.At("gitlab"), ci.GitLab, formats.GitLabProject)
+	checkOptional(at.At("host"), ci.Host, formats.Domain)
+	checkOptional(at.At("branch"), ci.Branch, formats.Revision)
+	checkOptional(at.At("environment"), ci.Environment, formats.LabelValue)
 }

@@ -6,12 +6,13 @@ import (
 
 	"github.com/keelson-platform/keelson/components/cluster"
 	"github.com/keelson-platform/keelson/internal/base/eksversion"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
 
 func (l *loader) checkCluster(c *Cluster) {
 	at := l.file.At("clusters", c.Key)
-	nameFormat.check(at, c.Key)
+	checkFormat(at, c.Key, nameFormat)
 	oneOf(at.At("delivery"), c.Delivery, Helm, ArgoCD, Flux)
 	checkLabels(at.At("labels").At, c.Labels)
 	for key := range c.Labels {
@@ -25,8 +26,8 @@ func (l *loader) checkCluster(c *Cluster) {
 	if c.Flux != (FluxSpec{}) && c.Delivery != Flux {
 		at.At("flux").Refuse("remove it, or set delivery: flux", "has no effect with delivery: %s", c.Delivery)
 	}
-	pathFormat.optional(at.At("flux", "path"), c.Flux.Path)
-	objectFormat.optional(at.At("flux", "secret"), c.Flux.Secret)
+	checkOptional(at.At("flux", "path"), c.Flux.Path, formats.Folder)
+	checkOptional(at.At("flux", "secret"), c.Flux.Secret, formats.ObjectName)
 
 	if c.Existing != "" {
 		l.checkExistingCluster(at, c)
@@ -35,15 +36,15 @@ func (l *loader) checkCluster(c *Cluster) {
 	l.checkVersion(at.At("version"), c.Version)
 	for name, version := range c.EKSAddons {
 		if oneOf(at.At("eksAddons", name), name, cluster.AddonNames()...) {
-			eksAddonVersionFormat.check(at.At("eksAddons", name), version)
+			checkFormat(at.At("eksAddons", name), version, eksAddonVersionFormat)
 		}
 	}
 }
 
-var eksAddonVersionFormat = newFormat(`v[0-9]+\.[0-9]+\.[0-9]+-eksbuild\.[0-9]+`, "the version of an EKS add-on", "v1.19.0-eksbuild.1")
+var eksAddonVersionFormat = formats.New(`v[0-9]+\.[0-9]+\.[0-9]+-eksbuild\.[0-9]+`, "the version of an EKS add-on", "v1.19.0-eksbuild.1")
 
 func (l *loader) checkExistingCluster(at stackfile.Cursor, c *Cluster) {
-	eksNameFormat.check(at.At("existing"), c.Existing)
+	checkFormat(at.At("existing"), c.Existing, formats.EKSName)
 	if c.Version != "" {
 		parseVersion(at.At("version"), c.Version)
 	}
@@ -74,7 +75,7 @@ func (l *loader) checkVersion(at stackfile.Cursor, text string) {
 	if !ok {
 		return
 	}
-	switch support, ends := version.SupportOn(l.program.today()); support {
+	switch support, ends := version.SupportOn(l.options.Today); support {
 	case eksversion.Ended:
 		at.Refuse(fmt.Sprintf("choose a supported version, such as %q; for a running cluster, the one that EKS has moved it to", eksversion.Newest),
 			"EKS support for %s has ended", version)

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/base/names"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
@@ -11,9 +12,9 @@ import (
 func (l *loader) checkHub() {
 	hub, at := l.Spec.Hub, l.file.At("hub")
 	if hub.Joins() {
-		accountFormat.check(at.At("account"), hub.Account)
-		eksNameFormat.check(at.At("cluster"), hub.Cluster)
-		if at.At("region").IsSet() && regionFormat.check(at.At("region"), hub.Region) && names.Partition(hub.Region) != l.account().Partition() {
+		checkFormat(at.At("account"), hub.Account, formats.Account)
+		checkFormat(at.At("cluster"), hub.Cluster, formats.EKSName)
+		if at.At("region").IsSet() && checkFormat(at.At("region"), hub.Region, formats.KnownRegion) && names.Partition(hub.Region) != l.account().Partition() {
 			at.At("region").Refuse("give this stack a hub of its own", "IAM trust cannot cross partitions")
 		}
 		eachOnce(at.At("from"), hub.From, l.checkPrivateCIDR)
@@ -39,8 +40,8 @@ func (l *loader) checkHub() {
 		at.At("cluster").Refuse("choose a cluster that this stack creates", "an existing cluster cannot be the hub")
 	}
 	for name, member := range hub.Members {
-		if stackFormat.check(at.At("members", name), name) {
-			accountFormat.check(at.At("members", name, "account"), member.Account)
+		if checkFormat(at.At("members", name), name, stackFormat) {
+			checkFormat(at.At("members", name, "account"), member.Account, formats.Account)
 		}
 		if name == l.Name {
 			at.At("members", name).Refuse("remove it", "a stack is no member of its own hub")

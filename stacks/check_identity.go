@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/declare/require"
 )
 
@@ -23,9 +24,9 @@ func (l *loader) checkIdentity() {
 	} else if !slices.Contains(environments, spec.Environment) {
 		at("environment").Refuse("set it to one of: "+strings.Join(environments, ", "), "is required, since the stack is not named after an environment")
 	}
-	accountFormat.check(at("account"), spec.Account)
-	regionFormat.check(at("region"), spec.Region)
-	backendFormat.check(at("backend"), spec.Backend)
+	checkFormat(at("account"), spec.Account, formats.Account)
+	checkFormat(at("region"), spec.Region, formats.KnownRegion)
+	checkFormat(at("backend"), spec.Backend, backendFormat)
 	if !slices.Contains(require.LogRetentions, spec.LogDays) {
 		at("logDays").Refuse("use a period that CloudWatch Logs has, such as 7, 14, 30, 90, 180, 365 or 731", "logs cannot be kept for %d days", spec.LogDays)
 	}
@@ -34,8 +35,8 @@ func (l *loader) checkIdentity() {
 	}
 	seen := map[string]bool{}
 	for _, key := range at("tags").Keys() {
-		if tagKeyFormat.check(at("tags", key), key) {
-			tagFormat.check(at("tags", key), spec.Tags[key])
+		if checkFormat(at("tags", key), key, tagKeyFormat) {
+			checkFormat(at("tags", key), spec.Tags[key], tagFormat)
 		}
 		if seen[strings.ToLower(key)] {
 			at("tags", key).Refuse("keep one of them", "differs from another tag only in case, which IAM refuses")
@@ -50,9 +51,9 @@ func (l *loader) checkIdentity() {
 func (l *loader) checkSources() {
 	at := l.file.At("gitops")
 	if l.Spec.GitOps.Repo != "" || slices.ContainsFunc(l.Clusters, func(c *Cluster) bool { return c.Delivery != Helm }) {
-		gitFormat.check(at.At("repo"), l.Spec.GitOps.Repo)
+		checkFormat(at.At("repo"), l.Spec.GitOps.Repo, formats.GitRepo)
 	}
-	revisionFormat.check(at.At("revision"), l.Spec.GitOps.Revision)
+	checkFormat(at.At("revision"), l.Spec.GitOps.Revision, formats.Revision)
 	for _, c := range l.Clusters {
 		if c.Delivery == Flux && l.Spec.GitOps.Revision == "HEAD" {
 			at.At("revision").Refuse("name the branch", "Flux cannot follow HEAD")
@@ -61,7 +62,7 @@ func (l *loader) checkSources() {
 			l.file.At("clusters", c.Key, "flux", "secret").Refuse("name the Secret in flux-system that holds the key", "Flux needs a key to read a repository over SSH")
 		}
 	}
-	chartRepoFormat.optional(l.file.At("charts", "mirror"), l.Spec.Charts.Mirror)
+	checkOptional(l.file.At("charts", "mirror"), l.Spec.Charts.Mirror, formats.ChartRepo)
 }
 
 func (l *loader) checkDNS() {
@@ -70,18 +71,18 @@ func (l *loader) checkDNS() {
 		return
 	}
 	switch _, err := netip.ParseAddr(dns.Zone); {
-	case !domainFormat.check(at.At("zone"), dns.Zone):
+	case !checkFormat(at.At("zone"), dns.Zone, formats.Domain):
 	case err == nil:
-		at.At("zone").Refuse("write it like "+domainFormat.example, "%s is an address, not a domain name", dns.Zone)
+		at.At("zone").Refuse("write it like "+formats.Domain.Example, "%s is an address, not a domain name", dns.Zone)
 	case len(dns.Zone) > 253:
 		at.At("zone").Refuse("shorten it", "a domain name has at most 253 characters")
 	case len(dns.Zone) > 64 && dns.wantsCertificate(): // a certificate's first name is its common name, which X.509 limits
 		at.At("zone").Refuse("shorten it, or set certificate: false", "ACM issues no certificate for a name of more than 64 characters")
 	}
-	zoneIDFormat.optional(at.At("zoneId"), dns.ZoneID)
+	checkOptional(at.At("zoneId"), dns.ZoneID, formats.ZoneID)
 	if dns.Parent != nil {
-		zoneIDFormat.check(at.At("parent", "zoneId"), dns.Parent.ZoneID)
-		roleFormat.optional(at.At("parent", "roleArn"), dns.Parent.RoleARN)
+		checkFormat(at.At("parent", "zoneId"), dns.Parent.ZoneID, formats.ZoneID)
+		checkOptional(at.At("parent", "roleArn"), dns.Parent.RoleARN, formats.Role)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/base/subnets"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
@@ -37,16 +38,16 @@ func (l *loader) checkNetwork() {
 
 func (l *loader) checkExistingNetwork(at stackfile.Cursor) {
 	network := l.Spec.Network
-	vpcFormat.check(at.At("vpcId"), network.VPCID)
+	checkFormat(at.At("vpcId"), network.VPCID, formats.VPC)
 	for _, key := range []string{"cidr", "zones", "natPerZone", "endpoints", "flowLogs"} {
 		if at.At(key).IsFilled() {
 			at.At(key).Refuse("remove it, or remove vpcId", "is for a new VPC, and vpcId names an existing one")
 		}
 	}
-	subnetFormat.each(at.At("privateSubnets"), network.PrivateSubnets)
+	checkItems(at.At("privateSubnets"), network.PrivateSubnets, formats.Subnet)
 	l.needZones(at.At("privateSubnets"), len(network.PrivateSubnets), l.Profile.MinZones)
 	if at.At("controlPlaneSubnets").IsFilled() {
-		subnetFormat.each(at.At("controlPlaneSubnets"), network.ControlPlaneSubnets)
+		checkItems(at.At("controlPlaneSubnets"), network.ControlPlaneSubnets, formats.Subnet)
 		l.needZones(at.At("controlPlaneSubnets"), len(network.ControlPlaneSubnets), 2)
 	}
 }
@@ -65,11 +66,11 @@ func (l *loader) checkNewNetwork(at stackfile.Cursor) {
 	l.needZones(at.At("zones"), len(network.Zones), l.Profile.MinZones)
 	eachOnce(at.At("zones"), network.Zones, func(at stackfile.Cursor, zone string) {
 		letter, inRegion := strings.CutPrefix(zone, region)
-		if regionFormat.pattern.MatchString(region) && (!inRegion || len(letter) != 1 || letter < "a" || letter > "f") {
+		if formats.KnownRegion.Matches(region) && (!inRegion || len(letter) != 1 || letter < "a" || letter > "f") {
 			at.Reject(fmt.Sprintf("use a zone from %sa to %sf", region, region), "%.100q is not an availability zone of %s", zone, region)
 		}
 	})
-	serviceFormat.each(at.At("endpoints"), network.Endpoints)
+	checkItems(at.At("endpoints"), network.Endpoints, serviceFormat)
 	if cidr, ok := parseCIDR(at.At("cidr"), network.CIDR); ok {
 		l.checkRange(at.At("cidr"), cidr)
 	}

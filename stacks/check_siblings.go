@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/base/names"
 	"github.com/keelson-platform/keelson/internal/base/suggest"
 	"github.com/keelson-platform/keelson/internal/stackfile"
@@ -78,7 +79,7 @@ func (l *loader) checkMembershipOf(host *Stack) {
 		at.Refuse("did you mean "+host.hubName()+"?", "this cluster of %s is not its hub", stackfile.Name(host.Name))
 	case l.Spec.Hub.Cluster != host.hubName():
 	case !l.checkHubLevel(host.Profile.Production):
-	case host.Spec.Hub.Members[l.Name].Account != l.Spec.Account && accountFormat.pattern.MatchString(l.Spec.Account):
+	case host.Spec.Hub.Members[l.Name].Account != l.Spec.Account && formats.Account.Matches(l.Spec.Account):
 		at.Refuse("add "+l.Name+`: {account: "`+l.Spec.Account+`"} to keelson:hub.members in `+stackfile.Name(host.Name), "the hub does not list this stack as a member")
 	}
 }

@@ -1,9 +1,11 @@
 package stacks
 
 import (
+	"fmt"
 	"strings"
 	"testing"
-	"time"
+
+	"github.com/keelson-platform/keelson/internal/base/options"
 )
 
 func TestIdentityAndSourcesAreChecked(t *testing.T) {
@@ -162,7 +164,7 @@ func TestClustersAreChecked(t *testing.T) {
 func TestTheSameVersionIsWarnedOfAndThenRefusedAsTimePasses(t *testing.T) {
 	p := newProject(t)
 	for year, want := range map[int]string{2028: "warning: clusters.hub.version: …extended", 2029: "clusters.hub.version: …has ended"} {
-		p.now = func() time.Time { return time.Date(year, time.January, 1, 0, 0, 0, 0, time.UTC) }
+		t.Setenv(options.TodayVariable, fmt.Sprint(year, "-01-01"))
 		wantProblems(t, p.load(validDraft("dev").with(`clusters: {hub: {version: "1.35"}}`)), want)
 	}
 }

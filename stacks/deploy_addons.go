@@ -56,7 +56,7 @@ func (d *deployment) prepareGitOps(c *Cluster, releases map[string]pulumi.Resour
 		}, slices.Concat(prepared, []pulumi.Resource{releases[catalog.Flux.Name]}))
 		d.delivered[c.Key] = append(d.delivered[c.Key], objects...)
 		return err
-	default:
-		return nil
+	case Helm: // Pulumi has installed all of its add-ons.
 	}
+	return nil
 }

@@ -2,9 +2,7 @@ package stacks
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -12,9 +10,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/base/envvar"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/client/images"
-	"github.com/keelson-platform/keelson/internal/operate/fleet"
 	"github.com/keelson-platform/keelson/internal/render/apps"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
@@ -23,7 +20,7 @@ import (
 func (d *deployment) pinImages() error {
 	warnings := slices.Clone(d.leftOut)
 	if d.digests == nil {
-		digests, standIns, err := images.Resolve(d.ctx.Context(), apps.Pinned(d.Apps))
+		digests, standIns, err := images.Resolve(d.ctx.Context(), apps.Pinned(d.Apps), d.options.ImagesLoopbackOnly)
 		if err != nil {
 			return err
 		}
@@ -96,7 +93,7 @@ func (d *deployment) declareApps() error {
 
 // declareAppSet has a hook say what changes, which Pulumi's own summary of a long list does not.
 func (d *deployment) declareAppSet(set addon.Object, name string, after []pulumi.Resource) (pulumi.Resource, error) {
-	describe, err := d.ctx.RegisterResourceHook(name+": describe the change", func(args *pulumi.ResourceHookArgs) error {
+	describe, err := d.ctx.RegisterResourceHook(urns.HookName(name, "describe the change"), func(args *pulumi.ResourceHookArgs) error {
 		if lines := apps.Changes(args.OldInputs.Mappable(), set); len(lines) > 0 {
 			return d.ctx.Log.Info(strings.Join(lines, "\n"), nil)
 		}
@@ -163,34 +160,12 @@ func (d *deployment) declareGates() (map[string]pulumi.Resource, error) {
 
 // declareGate declares a record of add-ons for whoever waits, which is written only once all add-ons are healthy.
 func (d *deployment) declareGate(c *Cluster, group, who string, addons []string) (pulumi.Resource, error) {
-	await, err := d.ctx.RegisterResourceHook(c.Key+": "+who+" wait for add-ons", func(*pulumi.ResourceHookArgs) error { return d.awaitAddons(c, who) }, nil)
+	await, err := d.hooksOf(c).AwaitAddons(d.ctx, who, d.options.Wait)
 	if err != nil {
 		return nil, err
 	}
-	hooks := []*pulumi.ResourceHook{await}
+	first := []*pulumi.ResourceHook{await}
 	return d.targets[c.Key].Apply(d.ctx, group, addon.Object{"apiVersion": "v1", "kind": "ConfigMap", "metadata": addon.Values{
 		"name": "keelson-" + group + "-" + d.Name, "namespace": "kube-system", "annotations": addon.Values{gitops.AddonsAnnotation: strings.Join(addons, ",")},
-	}}, pulumi.DependsOn(d.delivered[c.Key]), pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeCreate: hooks, BeforeUpdate: hooks}))
-}
-
-func (d *deployment) awaitAddons(c *Cluster, who string) error {
-	hub, err := d.connect(d.hub.Kubeconfig)
-	if err != nil {
-		return err
-	}
-	client, err := d.connect(d.targets[c.Key].Cluster.Kubeconfig)
-	if err != nil {
-		return err
-	}
-	timeout, err := envvar.Wait()
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(d.ctx.Context(), timeout)
-	defer cancel()
-	one := fleet.Fleet{Stack: d.Name, Hub: hub, Clusters: []fleet.Cluster{{Key: c.Key, Delivery: string(c.Delivery), Client: client, Helm: c.Helm, GitOps: c.GitOps}}}
-	if err := one.AwaitAddons(ctx); err != nil {
-		return fmt.Errorf("%s wait for the add-ons of %s, which are not healthy after %s: %w", who, c.Key, timeout, err)
-	}
-	return nil
+	}}, pulumi.DependsOn(d.delivered[c.Key]), pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeCreate: first, BeforeUpdate: first}))
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/keelson-platform/keelson/components/dns"
 	"github.com/keelson-platform/keelson/components/network"
 	"github.com/keelson-platform/keelson/components/podidentity"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/declare/delivery"
 )
 
@@ -67,7 +68,7 @@ func (d *deployment) declareZone() error {
 			return err
 		}
 	}
-	zone, err := dns.New(d.ctx, "dns", args, d.providers)
+	zone, err := dns.New(d.ctx, urns.ZoneName, args, d.providers)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/argocd"
 	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/base/urns"
+	"github.com/keelson-platform/keelson/internal/declare/hooks"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
@@ -59,13 +61,13 @@ func (d *deployment) register(c *Cluster, fleet gitops.Fleet, projects []pulumi.
 	if c.Delivery == ArgoCD {
 		annotations[gitops.StepsAnnotation] = target.Late.Encode(fleet.Document(c.Key), tree.JSON)
 	}
-	hooks, err := d.guard(c)
+	guards, err := d.hooksOf(c).Guards(d.ctx, d.catalogue, func(before hooks.Deployed) error { return d.checkChange(c, before) })
 	if err != nil {
 		return err
 	}
-	registration, err := argocd.Register(d.ctx, c.Key+"/registration", argocd.RegistrationArgs{
+	registration, err := argocd.Register(d.ctx, urns.RegistrationName(c.Key), argocd.RegistrationArgs{
 		Hub: d.hub, Cluster: target.Cluster, Stack: d.Name, Key: c.Key, Labels: d.labelsOf(c), Annotations: annotations,
-		After: slices.Concat(projects, d.prepared[c.Key]), Hooks: beforeUpdate(hooks.check, hooks.arm),
+		After: slices.Concat(projects, d.prepared[c.Key]), Hooks: beforeUpdate(guards.Check, guards.Arm),
 	}, d.providers)
 	if err != nil {
 		return err
@@ -79,7 +81,7 @@ func (d *deployment) register(c *Cluster, fleet gitops.Fleet, projects []pulumi.
 	record, err := target.Apply(d.ctx, "argocd", addon.Object{"apiVersion": "v1", "kind": "ConfigMap", "metadata": addon.Values{
 		"name": "keelson-addons-" + d.Name, "namespace": "kube-system", "annotations": installed,
 		"labels": addon.Values{gitops.DeliveryLabel: string(c.Delivery)},
-	}}, pulumi.DependsOn([]pulumi.Resource{registration.Secret, set}), pulumi.ResourceHooks(beforeUpdate(hooks.check, hooks.await)))
+	}}, pulumi.DependsOn([]pulumi.Resource{registration.Secret, set}), pulumi.ResourceHooks(beforeUpdate(guards.Check, guards.Await)))
 	d.delivered[c.Key] = append(d.delivered[c.Key], record)
 	return err
 }
@@ -120,4 +122,15 @@ func (d *deployment) declareTeams(fleet gitops.Fleet) error {
 		}
 	}
 	return nil
+}
+
+func (d *deployment) hooksOf(c *Cluster) hooks.Cluster {
+	return hooks.Cluster{
+		Stack: d.Name, Key: c.Key, Delivery: c.Delivery, Helm: c.Helm, GitOps: c.GitOps,
+		Kubeconfig: d.targets[c.Key].Cluster.Kubeconfig, HubKubeconfig: d.hub.Kubeconfig,
+	}
+}
+
+func beforeUpdate(run ...*pulumi.ResourceHook) *pulumi.ResourceHookBinding {
+	return &pulumi.ResourceHookBinding{BeforeUpdate: run}
 }

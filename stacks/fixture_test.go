@@ -7,10 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/base/envvar"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
 
@@ -74,12 +72,7 @@ type project struct {
 
 func newProject(t *testing.T) *project {
 	t.Helper()
-	for _, name := range []string{envvar.Charts, envvar.ChartMirror, envvar.GitOpsRepo, envvar.AppsLocalOnly} {
-		t.Setenv(name, "")
-	}
-	p := &project{Program: New(), t: t, dir: t.TempDir()}
-	p.now = func() time.Time { return time.Date(2026, time.December, 25, 0, 0, 0, 0, time.UTC) }
-	return p
+	return &project{Program: New(), t: t, dir: t.TempDir()}
 }
 
 func (p *project) write(path, content string) {

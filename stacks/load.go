@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keelson-platform/keelson/internal/base/envvar"
 	"github.com/keelson-platform/keelson/internal/base/names"
 	"github.com/keelson-platform/keelson/internal/client/chartdir"
 	"github.com/keelson-platform/keelson/internal/stackfile"
@@ -38,6 +37,10 @@ func (p Program) Load(dir, name string) (*Stack, error) {
 		return nil, fmt.Errorf("%q cannot name a stack, since it starts the names of AWS resources: "+
 			"use up to 24 lower-case letters, digits and hyphens, starting with a letter", name)
 	}
+	o, err := p.readOptions()
+	if err != nil {
+		return nil, err
+	}
 	s, err := p.read(dir, name)
 	if errors.Is(err, fs.ErrNotExist) {
 		for _, extension := range []string{".yml", ".json"} {
@@ -54,6 +57,7 @@ func (p Program) Load(dir, name string) (*Stack, error) {
 	if err != nil || !s.file.Readable {
 		return s, err
 	}
+	s.options = o
 	l := &loader{Stack: s, program: p, charts: map[[2]string]*chartdir.Chart{}}
 	l.checkIdentity()
 	l.checkAccess()
@@ -106,11 +110,11 @@ func (p Program) read(dir, name string) (*Stack, error) {
 	return s, nil
 }
 
-// applyOverrides lets the environment redirect where charts and the project's repository are read.
+// applyOverrides lets the options redirect where charts and the project's repository are read.
 func (l *loader) applyOverrides() {
-	l.Spec.Charts.Mirror = cmp.Or(strings.TrimSuffix(os.Getenv(envvar.ChartMirror), "/"), l.Spec.Charts.Mirror)
+	l.Spec.Charts.Mirror = cmp.Or(strings.TrimSuffix(l.options.ChartMirror, "/"), l.Spec.Charts.Mirror)
 	l.ownRepo = l.Spec.GitOps.Repo
-	l.Spec.GitOps.Repo = cmp.Or(os.Getenv(envvar.GitOpsRepo), l.Spec.GitOps.Repo)
+	l.Spec.GitOps.Repo = cmp.Or(l.options.GitOpsRepo, l.Spec.GitOps.Repo)
 }
 
 func (l *loader) resolveClusters() {

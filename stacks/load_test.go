@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/keelson-platform/keelson/components/cluster"
-	"github.com/keelson-platform/keelson/internal/base/envvar"
+	"github.com/keelson-platform/keelson/internal/base/options"
 )
 
 func TestTheBasicKeysMakeAWholeStack(t *testing.T) {
@@ -168,8 +168,8 @@ func TestAMirrorReplacesEveryRepositoryAndVariablesReplaceTheFile(t *testing.T) 
 	if got := addonOf(p.valid(d), "shop", "kyverno").Chart.Repo; got != "oci://mirror.example.com/charts" {
 		t.Errorf("got %s", got)
 	}
-	t.Setenv(envvar.ChartMirror, "https://charts.example.org/")
-	t.Setenv(envvar.GitOpsRepo, "https://git.example.org/fork.git")
+	t.Setenv(options.ChartMirrorVariable, "https://charts.example.org/")
+	t.Setenv(options.GitOpsRepoVariable, "https://git.example.org/fork.git")
 	s := p.valid(d)
 	if got := addonOf(s, "hub", "argo-cd").Chart.Repo + " " + s.Spec.GitOps.Repo; got != "https://charts.example.org https://git.example.org/fork.git" {
 		t.Errorf("got %s", got)

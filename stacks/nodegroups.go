@@ -8,6 +8,7 @@ import (
 
 	"github.com/keelson-platform/keelson/components/cluster"
 	"github.com/keelson-platform/keelson/internal/base/eksversion"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
 
@@ -20,8 +21,8 @@ const (
 )
 
 var (
-	instanceTypeFormat = newFormat(`[a-z][-a-z0-9]*\.[-a-z0-9]+`, "an EC2 instance type", "m6i.large")
-	imageFormat        = newFormat(`[0-9]+\.[0-9]+\.[0-9]+-[0-9a-z]+`, "the release of an EKS-optimised image", "1.35.0-20260101")
+	instanceTypeFormat = formats.New(`[a-z][-a-z0-9]*\.[-a-z0-9]+`, "an EC2 instance type", "m6i.large")
+	imageFormat        = formats.New(`[0-9]+\.[0-9]+\.[0-9]+-[0-9a-z]+`, "the release of an EKS-optimised image", "1.35.0-20260101")
 	// Graviton families have a g right after their generation.
 	gravitonType = regexp.MustCompile(`^([a-z]+[0-9]+g|a1\.)`)
 	// A kubelet may not give itself labels in Kubernetes' own namespaces, so such a node would never join.
@@ -49,7 +50,7 @@ func (l *loader) resolveNodeGroups(c *Cluster) {
 		if len(group.InstanceTypes) == 0 {
 			group.InstanceTypes = defaultInstanceTypes[group.Arch]
 		}
-		nameFormat.check(entry.at(), name)
+		checkFormat(entry.at(), name, nameFormat)
 		l.checkNodeGroup(entry, group, c.Version)
 		c.NodeGroups[name] = group
 		if !slices.ContainsFunc(group.Taints, func(t cluster.Taint) bool { return t.Effect != "PreferNoSchedule" }) {
@@ -73,7 +74,7 @@ func (l *loader) checkNodeGroup(entry layers, group cluster.NodeGroup, clusterVe
 	oneOf(at("os"), group.OS, cluster.AL2023, cluster.Bottlerocket)
 	knownArch := oneOf(at("arch"), group.Arch, cluster.AMD64, cluster.ARM64)
 	eachOnce(at("instanceTypes"), group.InstanceTypes, func(at stackfile.Cursor, instanceType string) {
-		if instanceTypeFormat.check(at, instanceType) && knownArch && gravitonType.MatchString(instanceType) != (group.Arch == cluster.ARM64) {
+		if checkFormat(at, instanceType, instanceTypeFormat) && knownArch && gravitonType.MatchString(instanceType) != (group.Arch == cluster.ARM64) {
 			at.Refuse("change the group's arch or this type", "%s is not an %s instance type", instanceType, group.Arch)
 		}
 	})
@@ -93,8 +94,8 @@ func (l *loader) checkNodeGroup(entry layers, group cluster.NodeGroup, clusterVe
 	}
 	for i, taint := range group.Taints {
 		item := at("taints").Index(i)
-		labelKeyFormat.check(item.At("key"), taint.Key)
-		labelFormat.check(item.At("value"), taint.Value)
+		checkFormat(item.At("key"), taint.Key, formats.LabelKey)
+		checkFormat(item.At("value"), taint.Value, formats.LabelValue)
 		oneOf(item.At("effect"), taint.Effect, "NoSchedule", "PreferNoSchedule", "NoExecute")
 	}
 	l.checkNodeVersion(entry, group, clusterVersion)
@@ -113,7 +114,7 @@ func (l *loader) checkNodeVersion(entry layers, group cluster.NodeGroup, cluster
 		entry.at("version").Refuse(fmt.Sprintf("use a version from %q to %q", oldest, controlPlane), "nodes of %s cannot join a control plane of %s", nodes, controlPlane)
 	}
 	// Bottlerocket's releases have versions of their own.
-	if group.Image != "" && imageFormat.check(entry.at("image"), group.Image) && group.OS == cluster.AL2023 && !strings.HasPrefix(group.Image, nodes.String()+".") {
+	if group.Image != "" && checkFormat(entry.at("image"), group.Image, imageFormat) && group.OS == cluster.AL2023 && !strings.HasPrefix(group.Image, nodes.String()+".") {
 		entry.at("image").Refuse("pin an image of that version, or hold the group back with version", "the group runs %s, and this image does not", nodes)
 	}
 }

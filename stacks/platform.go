@@ -13,8 +13,8 @@ import (
 	"github.com/keelson-platform/keelson/components/dns"
 	"github.com/keelson-platform/keelson/components/network"
 	"github.com/keelson-platform/keelson/components/podidentity"
-	"github.com/keelson-platform/keelson/internal/base/names"
 	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
 
@@ -76,7 +76,7 @@ func (d *deployment) declareExtensions() error {
 	applied := map[string][]pulumi.Resource{}
 	for _, e := range d.extensions {
 		var component pulumi.ResourceState
-		if err := d.ctx.RegisterComponentResource(names.ExtensionType+e.name, e.name, &component, d.providers); err != nil {
+		if err := d.ctx.RegisterComponentResource(urns.ExtensionPrefix+e.name, e.name, &component, d.providers); err != nil {
 			return err
 		}
 		p := &Platform{

@@ -10,12 +10,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/catalog"
+	"github.com/keelson-platform/keelson/internal/base/options"
 )
 
 // Program is what main.go and the keelson command both run. Start from New, and add to it.
@@ -28,7 +28,8 @@ type Program struct {
 	// The name is part of its resources' URNs.
 	Extensions map[string]func() Extension
 
-	now func() time.Time
+	// options is nil for a program that takes them from the environment.
+	options *options.Options
 }
 
 // New returns the program with Keelson's catalogue and the dev, stage and prod environments.
@@ -40,11 +41,15 @@ func New() Program {
 	}
 }
 
-func (p Program) today() time.Time {
-	if p.now != nil {
-		return p.now()
+func init() {
+	options.Attach = func(program any, o options.Options) { program.(*Program).options = &o }
+}
+
+func (p Program) readOptions() (options.Options, error) {
+	if p.options != nil {
+		return *p.options, nil
 	}
-	return time.Now()
+	return options.FromEnv()
 }
 
 // Run is the Pulumi program, for pulumi.Run.

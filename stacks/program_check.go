@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
 
@@ -28,7 +29,7 @@ func (p Program) check() error {
 	var known []string
 	for i, a := range p.Addons {
 		if m.unless(a != nil, "Addons[%d] is nil", i) &&
-			m.unless(addonNameFormat.pattern.MatchString(a.Name), "Addons[%d]: %q is not %s", i, a.Name, addonNameFormat.what) &&
+			m.unless(addonNameFormat.Matches(a.Name), "Addons[%d]: %q is not %s", i, a.Name, addonNameFormat.What) &&
 			m.unless(!slices.Contains(known, a.Name), "two add-ons are named %s: rename one, or take the other out of Addons", a.Name) {
 			known = append(known, a.Name)
 			m.checkAddon(a)
@@ -46,7 +47,7 @@ func (p Program) check() error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Extensions)) {
 		create := p.Extensions[name]
-		if m.unless(nameFormat.pattern.MatchString(name), "extension %q: that is not %s", name, nameFormat.what) &&
+		if m.unless(nameFormat.Matches(name), "extension %q: that is not %s", name, nameFormat.What) &&
 			m.unless(create != nil, "extension %s is nil", name) {
 			m.checkSettings("extension "+name, create(), create(), nil)
 		}
@@ -59,13 +60,13 @@ func (p Program) check() error {
 
 func (m *mistakes) checkAddon(a *addon.Addon) {
 	who := "add-on " + a.Name
-	want := func(field, value string, f format) {
-		m.unless(f.pattern.MatchString(value), "%s: %s is not %s, such as %s", who, field, f.what, f.example)
+	want := func(field, value string, f formats.Format) {
+		m.unless(f.Matches(value), "%s: %s is not %s, such as %s", who, field, f.What, f.Example)
 	}
-	want("Namespace", a.Namespace, namespaceFormat)
+	want("Namespace", a.Namespace, formats.Namespace)
 	m.unless(a.Chart.Name != "", "%s: Chart.Name is required", who)
 	if a.Chart.Version != "" { // a profile or a stack file may give it
-		want("Chart.Version", a.Chart.Version, versionFormat)
+		want("Chart.Version", a.Chart.Version, formats.Version)
 	}
 	for i, kind := range a.Provides {
 		m.unless(kind.Name != "" && kind.Group != "", "%s: Provides[%d] needs a Group and a Name", who, i)

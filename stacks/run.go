@@ -2,7 +2,6 @@ package stacks
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -13,7 +12,7 @@ import (
 	"github.com/keelson-platform/keelson/components/argocd"
 	"github.com/keelson-platform/keelson/components/dns"
 	"github.com/keelson-platform/keelson/components/network"
-	"github.com/keelson-platform/keelson/internal/base/envvar"
+	"github.com/keelson-platform/keelson/internal/base/options"
 	"github.com/keelson-platform/keelson/internal/declare/delivery"
 	"github.com/keelson-platform/keelson/internal/declare/pending"
 	"github.com/keelson-platform/keelson/internal/declare/runcache"
@@ -93,14 +92,14 @@ func (d *deployment) run(steps ...func() error) error {
 
 // checkBackend relies on the variable, since the engine never tells a program where its state goes.
 func (d *deployment) checkBackend() error {
-	actual := os.Getenv(envvar.Backend)
+	actual := d.options.Backend
 	if backendLocation(actual) != backendLocation(d.Spec.Backend) {
 		found := "is not set"
 		if actual != "" {
 			found = "names another"
 		}
 		d.file.At("backend").Refuse(fmt.Sprintf(`run eval "$(keelson env %s)" first`, d.Name),
-			"the stack's state belongs in %s, and %s %s", d.Spec.Backend, envvar.Backend, found)
+			"the stack's state belongs in %s, and %s %s", d.Spec.Backend, options.BackendVariable, found)
 	}
 	return nil
 }

@@ -8,7 +8,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
-	"github.com/keelson-platform/keelson/internal/base/envvar"
+	"github.com/keelson-platform/keelson/internal/base/options"
+	"github.com/keelson-platform/keelson/internal/declare/hooks"
 )
 
 var errRegistered = errors.New("a resource was registered")
@@ -33,7 +34,7 @@ func TestRunRefusesAnotherBackendBeforeAnyResource(t *testing.T) {
 		"s3://example-dev": true, "s3://example-dev/": true, "s3://example-dev?region=us-east-1&awssdk=v2": true,
 		"": false, "s3://example-prod": false, "s3://example-dev/other": false, "s3://example-dev?endpoint=127.0.0.1:9000": false, "file://~": false,
 	} {
-		t.Setenv(envvar.Backend, backend)
+		t.Setenv(options.BackendVariable, backend)
 		got := runUntilFirstResource(newProject(t).valid(validDraft("dev").with(withCluster("shop", "delivery: helm"))))
 		if strings.Contains(got, errRegistered.Error()) != accepted || strings.Contains(got, `eval "$(keelson env dev)"`) == accepted {
 			t.Errorf("%q: %s", backend, got)
@@ -43,8 +44,8 @@ func TestRunRefusesAnotherBackendBeforeAnyResource(t *testing.T) {
 
 func TestRunRefusesARepositoryThatItCannotReadBeforeAnyResource(t *testing.T) {
 	p := newProject(t)
-	t.Setenv(envvar.Backend, "s3://example-dev")
-	t.Setenv(envvar.GitOpsRepo, "file://"+t.TempDir())
+	t.Setenv(options.BackendVariable, "s3://example-dev")
+	t.Setenv(options.GitOpsRepoVariable, "file://"+t.TempDir())
 	if got := runUntilFirstResource(p.valid(validDraft("dev"))); !strings.Contains(got, "keelson:gitops: cannot read main") || strings.Contains(got, errRegistered.Error()) {
 		t.Error(got)
 	}
@@ -74,21 +75,22 @@ func TestACallerIsMatchedToItsRoleOrUser(t *testing.T) {
 func TestChangesToWhatRunsAreGuarded(t *testing.T) {
 	for _, tt := range []struct {
 		stack, cluster, allowed string
-		before                  deployed
+		delivery                Delivery
+		addons                  []string
 		want                    string
 	}{
-		{"dev", "shop", "", deployed{ArgoCD, []string{"kyverno"}}, ""},
-		{"prod", "shop", "", deployed{ArgoCD, []string{"kyverno"}}, "--remove-addon kyverno"},
-		{"prod", "hub", "kyverno", deployed{Helm, []string{"argo-cd@argocd", "karpenter", "kyverno"}}, "--remove-addon karpenter,"},
-		{"prod", "hub", "", deployed{Helm, []string{"argo-cd@elsewhere"}}, "--remove-addon argo-cd"},
-		{"prod", "shop", "karpenter, kyverno", deployed{ArgoCD, []string{"karpenter", "kyverno"}}, ""},
-		{"dev", "shop", "", deployed{Helm, []string{"kyverno"}}, "argocd cannot take over what helm installed: kyverno"},
-		{"dev", "shop", "", deployed{Flux, []string{"flux2"}}, ""},
-		{"dev", "hub", "", deployed{ArgoCD, []string{"argo-cd"}}, ""},
+		{"dev", "shop", "", ArgoCD, []string{"kyverno"}, ""},
+		{"prod", "shop", "", ArgoCD, []string{"kyverno"}, "--remove-addon kyverno"},
+		{"prod", "hub", "kyverno", Helm, []string{"argo-cd@argocd", "karpenter", "kyverno"}, "--remove-addon karpenter,"},
+		{"prod", "hub", "", Helm, []string{"argo-cd@elsewhere"}, "--remove-addon argo-cd"},
+		{"prod", "shop", "karpenter, kyverno", ArgoCD, []string{"karpenter", "kyverno"}, ""},
+		{"dev", "shop", "", Helm, []string{"kyverno"}, "argocd cannot take over what helm installed: kyverno"},
+		{"dev", "shop", "", Flux, []string{"flux2"}, ""},
+		{"dev", "hub", "", ArgoCD, []string{"argo-cd"}, ""},
 	} {
-		t.Setenv(envvar.RemoveAddons, tt.allowed)
+		t.Setenv(options.RemoveAddonsVariable, tt.allowed)
 		s := newProject(t).valid(validDraft(tt.stack))
-		err := s.checkChange(clusterOf(s, tt.cluster), tt.before)
+		err := s.checkChange(clusterOf(s, tt.cluster), hooks.Deployed{Delivery: tt.delivery, Addons: tt.addons})
 		if (err == nil) != (tt.want == "") || err != nil && !strings.Contains(err.Error(), tt.want) {
 			t.Errorf("%+v: got %v", tt, err)
 		}

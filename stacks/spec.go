@@ -1,6 +1,9 @@
 package stacks
 
-import "github.com/keelson-platform/keelson/components/cluster"
+import (
+	"github.com/keelson-platform/keelson/components/cluster"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
+)
 
 // The fields' comments are the text of the JSON Schema and of the manual's tables: see internal/offline/schema.
 
@@ -172,13 +175,13 @@ type MemberSpec struct {
 }
 
 // Delivery is what puts add-ons on a cluster.
-type Delivery string
+type Delivery = gitops.Delivery
 
 // The deliveries.
 const (
-	Helm   Delivery = "helm"
-	ArgoCD Delivery = "argocd"
-	Flux   Delivery = "flux"
+	Helm   = gitops.ByHelm
+	ArgoCD = gitops.ByArgoCD
+	Flux   = gitops.ByFlux
 )
 
 // ClusterSpec describes one cluster.

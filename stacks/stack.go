@@ -8,6 +8,7 @@ import (
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/cluster"
 	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/base/options"
 	"github.com/keelson-platform/keelson/internal/render/apps"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
@@ -33,17 +34,18 @@ type Stack struct {
 	Apps []*App
 
 	// dir is the project's folder.
-	dir  string
-	file *stackfile.File
+	dir     string
+	file    *stackfile.File
+	options options.Options
 	// catalogue is every add-on that the program knows, enabled or not.
 	catalogue []*addon.Addon
 	// shared is keelson:addons, resolved for no cluster in particular.
 	shared *addon.Set
 	// extensions are those that the file lists, sorted by name.
 	extensions []extension
-	// ownRepo is keelson:gitops.repo as the file has it, wherever the environment redirects it.
+	// ownRepo is keelson:gitops.repo as the file has it, wherever the options redirect it.
 	ownRepo string
-	// leftOut says which applications the environment cannot reach.
+	// leftOut says which applications the options leave out.
 	leftOut []string
 	// digests holds the pinned images' digests, once the lock file or the registries have given them.
 	digests map[string]string

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/catalog"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
@@ -15,16 +16,16 @@ func (l *loader) checkTeams() {
 	sourceOf := map[string]string{}
 	for _, team := range l.teams() {
 		spec, at := l.Spec.Teams[team.Name], l.file.At("teams", team.Name)
-		nameFormat.check(at, team.Name)
+		checkFormat(at, team.Name, nameFormat)
 		if len(spec.Repos) == 0 || len(spec.Namespaces) == 0 {
 			at.Refuse("list its repos and its namespaces", "the team could deploy nothing")
 		}
-		teamRepoFormat.each(at.At("repos"), spec.Repos)
-		kindFormat.each(at.At("kinds"), spec.Kinds)
-		groupFormat.each(at.At("groups"), spec.Groups)
+		checkItems(at.At("repos"), spec.Repos, teamRepoFormat)
+		checkItems(at.At("kinds"), spec.Kinds, formats.Kind)
+		checkItems(at.At("groups"), spec.Groups, groupFormat)
 		eachOnce(at.At("clusters"), spec.Clusters, func(at stackfile.Cursor, key string) { oneOf(at, key, clusters...) })
 		eachOnce(at.At("namespaces"), spec.Namespaces, func(at stackfile.Cursor, namespace string) {
-			if namespaceFormat.check(at, namespace) && l.isPlatformNamespace(namespace) {
+			if checkFormat(at, namespace, formats.Namespace) && l.isPlatformNamespace(namespace) {
 				at.Refuse("choose another", "%s belongs to the platform, and its admin could use the rights of what runs there", namespace)
 			}
 		})

@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"github.com/keelson-platform/keelson/components/cluster"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/declare/require"
 )
 
 func checkAddress(a *require.Args, at Address) {
-	a.Text("Address.Account", at.Account, require.Account)
-	a.Text("Address.Region", at.Region, require.Region)
-	a.Text("Address.Cluster", at.Cluster, require.EKSName)
+	a.Text("Address.Account", at.Account, formats.Account)
+	a.Text("Address.Region", at.Region, formats.Region)
+	a.Text("Address.Cluster", at.Cluster, formats.EKSName)
 }
 
 func checkCluster(a *require.Args, c *cluster.Cluster) {
@@ -24,8 +25,8 @@ func (args HubArgs) check(name string) error {
 	checkCluster(&a, args.Cluster)
 	a.Set("Release", args.Release)
 	for _, stack := range slices.Sorted(maps.Keys(args.Members)) {
-		a.Text("Members", stack, require.Name)
-		a.Text("Members["+stack+"]", args.Members[stack], require.Account)
+		a.Text("Members", stack, formats.Subdomain)
+		a.Text("Members["+stack+"]", args.Members[stack], formats.Account)
 	}
 	return a.Err("hub", name)
 }
@@ -33,7 +34,7 @@ func (args HubArgs) check(name string) error {
 func (args JoinArgs) check(name string) error {
 	var a require.Args
 	checkAddress(&a, args.Address)
-	a.Text("Stack", args.Stack, require.Name)
+	a.Text("Stack", args.Stack, formats.Subdomain)
 	return a.Err("membership", name)
 }
 
@@ -41,7 +42,7 @@ func (args RegistrationArgs) check(name string) error {
 	var a require.Args
 	a.That(args.Hub != nil && args.Hub.provider != nil, "Hub is required, from NewHub or Join")
 	checkCluster(&a, args.Cluster)
-	a.Text("Stack", args.Stack, require.Name)
-	a.Text("Key", args.Key, require.Name)
+	a.Text("Stack", args.Stack, formats.Subdomain)
+	a.Text("Key", args.Key, formats.Subdomain)
 	return a.Err("registration", name)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/keelson-platform/keelson/components/awspolicy"
 	"github.com/keelson-platform/keelson/components/cluster"
 	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/declare/object"
 	"github.com/keelson-platform/keelson/internal/declare/role"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
@@ -62,7 +63,7 @@ func NewHub(ctx *pulumi.Context, name string, args HubArgs, opts ...pulumi.Resou
 		Address: args.Address, Kubeconfig: args.Cluster.Kubeconfig, ViewKubeconfig: args.Cluster.Kubeconfig,
 		cluster: args.Cluster, provider: args.Cluster.Provider, installed: []pulumi.Resource{args.Release},
 	}
-	if err := ctx.RegisterComponentResource("keelson:argocd:Hub", name, h, opts...); err != nil {
+	if err := ctx.RegisterComponentResource(urns.Hub, name, h, opts...); err != nil {
 		return nil, err
 	}
 	if _, err := object.Keep(ctx, name+"/default-project", gitops.DefaultProject(), h.options()...); err != nil {

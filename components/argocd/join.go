@@ -9,6 +9,7 @@ import (
 
 	"github.com/keelson-platform/keelson/internal/base/kubeconfig"
 	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/declare/object"
 )
 
@@ -29,7 +30,7 @@ func Join(ctx *pulumi.Context, name string, args JoinArgs, opts ...pulumi.Resour
 	}
 	at := args.Address
 	h := &Hub{Address: at}
-	if err := ctx.RegisterComponentResource("keelson:argocd:Membership", name, h, opts...); err != nil {
+	if err := ctx.RegisterComponentResource(urns.Membership, name, h, opts...); err != nil {
 		return nil, nil, err
 	}
 	viewRole := at.account().IAM("role/" + names.ViewRole(at.Cluster, args.Stack))

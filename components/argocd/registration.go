@@ -9,6 +9,7 @@ import (
 	"github.com/keelson-platform/keelson/components/awspolicy"
 	"github.com/keelson-platform/keelson/components/cluster"
 	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/declare/role"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
@@ -43,7 +44,7 @@ func Register(ctx *pulumi.Context, name string, args RegistrationArgs, opts ...p
 		return nil, err
 	}
 	r, hub, c := &Registration{}, args.Hub, args.Cluster
-	if err := ctx.RegisterComponentResource("keelson:argocd:Registration", name, r, opts...); err != nil {
+	if err := ctx.RegisterComponentResource(urns.Registration, name, r, opts...); err != nil {
 		return nil, err
 	}
 	clusterName := names.Cluster(args.Stack, args.Key)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/awspolicy"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/base/names"
 )
 
@@ -58,7 +59,7 @@ type argoCD struct {
 func (s *argoCD) Configure(c addon.Cluster) addon.Install {
 	var p checks
 	p.between(s.Shards, 1, 100, "shards")
-	p.each(s.Namespaces, namespaceFormat, "namespaces")
+	p.each(s.Namespaces, formats.Namespace, "namespaces")
 	install := addon.Install{Values: argoCDWorkloads(c, s.Shards), Roles: []addon.Role{hubRole(c)}}
 	overlay(&install, addon.Values{"configs": addon.Values{
 		"cm": addon.Values{

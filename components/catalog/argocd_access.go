@@ -3,17 +3,17 @@ package catalog
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 )
 
 var (
-	labelFormat  = format{namespaceFormat.pattern, "one label of a DNS name", "argocd"}
-	issuerFormat = format{regexp.MustCompile(`^https://[^\s@]+$`), "an https:// URL", "https://login.example.com"}
+	labelFormat  = formats.Namespace.As("one label of a DNS name", "argocd")
+	issuerFormat = formats.New(`https://[^\s@]+`, "an https:// URL", "https://login.example.com")
 	// Argo CD's policy is CSV, and takes a subject with a colon for one of its own roles.
-	groupFormat = format{regexp.MustCompile(`^[^\s,"#$:]([^,":\r\n]*[^\s,":])?$`), "a group without commas, colons or quotes", "platform-admins"}
+	groupFormat = formats.New(`[^\s,"#$:]([^,":\r\n]*[^\s,":])?`, "a group without commas, colons or quotes", "platform-admins")
 )
 
 type argoIngress struct {

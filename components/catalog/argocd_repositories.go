@@ -3,17 +3,15 @@ package catalog
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 )
 
 // A URL with a user name and password would put them into plans.
-var repoURLFormat = format{
-	regexp.MustCompile(`^((https|oci)://[^\s@{}]+|(ssh://)?git@[^\s@{}]+)$`), "an https://, oci:// or SSH URL without credentials", "https://github.com/example",
-}
+var repoURLFormat = formats.New(`((https|oci)://[^\s@{}]+|(ssh://)?git@[^\s@{}]+)`, "an https://, oci:// or SSH URL without credentials", "https://github.com/example")
 
 type argoRepository struct {
 	// URL starts with `https://`, `oci://`, `ssh://git@` or `git@`. The credential goes to every URL that starts with this text,
@@ -42,7 +40,7 @@ func (s *argoCD) connectRepositories(install *addon.Install, p *checks) {
 }
 
 func (r argoRepository) check(p *checks, name string) {
-	p.matches(name, objectNameFormat, "repositories", name)
+	p.matches(name, formats.ObjectName, "repositories", name)
 	p.matches(r.URL, repoURLFormat, "repositories", name, "url")
 	p.secret(r.Password, "repositories", name, "password")
 	p.secret(r.SSHKey, "repositories", name, "sshKey")

@@ -1,18 +1,13 @@
 package catalog
 
 import (
-	"regexp"
-
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/awspolicy"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/base/names"
 )
 
-var (
-	accountFormat    = format{regexp.MustCompile(`^[0-9]{12}$`), "an AWS account id", `"111111111111"`}
-	regionFormat     = format{regexp.MustCompile(`^[a-z]+(-[a-z]+)+-[0-9]+$`), "an AWS region", "us-east-1"}
-	repositoryFormat = format{regexp.MustCompile(`^[a-z0-9*][a-z0-9*._/-]*$`), "an ECR repository's name or a pattern of names", "shop/*"}
-)
+var repositoryFormat = formats.New(`[a-z0-9*][a-z0-9*._/-]*`, "an ECR repository's name or a pattern of names", "shop/*")
 
 // anyResource is for the actions that IAM cannot limit to a resource, and for those that a condition limits.
 func anyResource() []string { return []string{"*"} }

@@ -3,6 +3,7 @@ package catalog
 import (
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/awspolicy"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 )
 
 var (
@@ -76,7 +77,7 @@ func (s *certManager) Configure(c addon.Cluster) addon.Install {
 
 func (s *certManager) check(c addon.Cluster) (p checks) {
 	p.optional(s.Email, emailFormat, "email")
-	p.optional(s.IngressClass, objectNameFormat, "ingressClass")
+	p.optional(s.IngressClass, formats.ObjectName, "ingressClass")
 	if s.Solver != "" {
 		p.oneOf(s.Solver, []string{dns01, http01}, "solver")
 	}

@@ -3,28 +3,15 @@ package catalog
 import (
 	"fmt"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/base/late"
 )
 
-// format is what a text setting must look like.
-type format struct {
-	pattern *regexp.Regexp
-	// what completes "is not", and example is a value that passes.
-	what, example string
-}
-
-const dnsLabelPattern = `[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?`
-
-var (
-	namespaceFormat  = format{regexp.MustCompile(`^` + dnsLabelPattern + `$`), "a namespace's name", "my-team"}
-	emailFormat      = format{regexp.MustCompile(`^[^@\s]+@[^@\s]+\.[^@\s]+$`), "an email address", "platform@example.com"}
-	objectNameFormat = format{regexp.MustCompile(`^` + dnsLabelPattern + `(\.` + dnsLabelPattern + `)*$`), "a Kubernetes name", "my-name"}
-)
+var emailFormat = formats.New(`[^@\s]+@[^@\s]+\.[^@\s]+`, "an email address", "platform@example.com")
 
 // checks gathers the problems with an add-on's settings. A setting is the path of a key below the add-on's.
 type checks []addon.Problem
@@ -38,21 +25,21 @@ func (p *checks) warn(message, fix string, setting ...string) {
 }
 
 // matches refuses a value that has another format. A secret's text is not known yet, so it passes.
-func (p *checks) matches(value string, f format, setting ...string) {
-	if !isLate(value) && !f.pattern.MatchString(value) {
-		p.refuse(fmt.Sprintf("%q is not %s", value, f.what), "write it like "+f.example, setting...)
+func (p *checks) matches(value string, f formats.Format, setting ...string) {
+	if !isLate(value) && !f.Matches(value) {
+		p.refuse(fmt.Sprintf("%q is not %s", value, f.What), "write it like "+f.Example, setting...)
 	}
 }
 
 // optional is matches for a setting that may be left empty.
-func (p *checks) optional(value string, f format, setting ...string) {
+func (p *checks) optional(value string, f formats.Format, setting ...string) {
 	if value != "" {
 		p.matches(value, f, setting...)
 	}
 }
 
 // each is matches for every item of a list.
-func (p *checks) each(values []string, f format, setting ...string) {
+func (p *checks) each(values []string, f formats.Format, setting ...string) {
 	for _, value := range values {
 		p.matches(value, f, setting...)
 	}

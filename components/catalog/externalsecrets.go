@@ -2,10 +2,10 @@ package catalog
 
 import (
 	"cmp"
-	"regexp"
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/awspolicy"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 )
 
 var (
@@ -60,11 +60,9 @@ var ExternalSecrets = &addon.Addon{
 
 var (
 	// The final slash keeps the prefix shop/ from matching the secrets of shop-eu/.
-	secretPrefixFormat = format{regexp.MustCompile(`^[\w/+=.@-]+/$`), "the start of a secret's name, up to a slash", "prod/shop/"}
-	kmsKeyFormat       = format{
-		regexp.MustCompile(`^arn:[a-z-]+:kms:[a-z0-9-]+:[0-9]{12}:key/[-\w]+$`), "the ARN of a KMS key",
-		"arn:aws:kms:us-east-1:111111111111:key/KEY-ID",
-	}
+	secretPrefixFormat = formats.New(`[\w/+=.@-]+/`, "the start of a secret's name, up to a slash", "prod/shop/")
+	kmsKeyFormat       = formats.New(`arn:[a-z-]+:kms:[a-z0-9-]+:[0-9]{12}:key/[-\w]+`, "the ARN of a KMS key",
+		"arn:aws:kms:us-east-1:111111111111:key/KEY-ID")
 )
 
 type externalSecrets struct {
@@ -79,7 +77,7 @@ type externalSecrets struct {
 func (s *externalSecrets) Configure(c addon.Cluster) addon.Install {
 	var p checks
 	p.optional(s.Prefix, secretPrefixFormat, "prefix")
-	p.each(s.Namespaces, namespaceFormat, "namespaces")
+	p.each(s.Namespaces, formats.Namespace, "namespaces")
 	p.each(s.KMSKeys, kmsKeyFormat, "kmsKeys")
 
 	prefix := cmp.Or(s.Prefix, c.Name+"/")

@@ -2,8 +2,6 @@ package catalog_test
 
 import (
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -111,17 +109,4 @@ func granting(t *testing.T, install addon.Install, action string) awspolicy.Stat
 		t.Fatalf("%d statements have %s, want 1", len(found), action)
 	}
 	return found[0]
-}
-
-// upstreamDir returns the folder of the real charts' values and CRDs, which lies beside the checkout.
-func upstreamDir(t *testing.T) string {
-	t.Helper()
-	dir := filepath.Join("..", "..", "..", "shared", "upstream")
-	if _, err := os.Stat(dir); err != nil {
-		if os.Getenv("CI") != "" {
-			t.Fatal("../shared/upstream is missing beside the checkout")
-		}
-		t.Skip("needs the real charts' values and CRDs in ../shared/upstream")
-	}
-	return dir
 }

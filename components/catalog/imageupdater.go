@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 )
 
 // ImageUpdater is the kind of ArgoCDImageUpdater. Its objects belong in their Applications' namespace.
@@ -59,8 +60,8 @@ func (s *imageUpdater) Configure(c addon.Cluster) addon.Install {
 	var hosts, repositories []string
 	registries, scripts := []addon.Values{}, addon.Values{}
 	for i, r := range s.Registries {
-		p.optional(r.Account, accountFormat, "registries")
-		p.optional(r.Region, regionFormat, "registries")
+		p.optional(r.Account, formats.Account, "registries")
+		p.optional(r.Region, formats.Region, "registries")
 		p.each(r.Repositories, repositoryFormat, "registries")
 		account, region := cmp.Or(r.Account, c.Account), cmp.Or(r.Region, c.Region)
 		host := account + ".dkr.ecr." + region + "." + endpointDomain(c)

@@ -3,11 +3,11 @@ package catalog
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/base/names"
 )
 
@@ -53,10 +53,8 @@ const (
 	clusterNameTag          = "eks:eks-cluster-name"
 )
 
-var amiFormat = format{
-	regexp.MustCompile(`^(al2023@(latest|v[0-9]{8})|bottlerocket@(latest|v?[0-9]+\.[0-9]+\.[0-9]+))$`),
-	"an AL2023 or Bottlerocket image alias", "al2023@v20260801, bottlerocket@v1.50.0 or al2023@latest",
-}
+var amiFormat = formats.New(`(al2023@(latest|v[0-9]{8})|bottlerocket@(latest|v?[0-9]+\.[0-9]+\.[0-9]+))`,
+	"an AL2023 or Bottlerocket image alias", "al2023@v20260801, bottlerocket@v1.50.0 or al2023@latest")
 
 type karpenter struct {
 	// AMI is the nodes' image. `al2023@vYYYYMMDD` or `bottlerocket@vX.Y.Z` pins it. With `@latest`, each new image replaces the

@@ -4,27 +4,20 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 )
 
-const labelNamePattern = `[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?`
-
 var (
-	labelKeyFormat = format{
-		regexp.MustCompile(`^(` + dnsLabelPattern + `(\.` + dnsLabelPattern + `)*/)?` + labelNamePattern + `$`),
-		"a Kubernetes key", "example.com/team",
-	}
-	labelValueFormat = format{regexp.MustCompile(`^` + labelNamePattern + `$`), "a label's value", "batch"}
-	poolNameFormat   = format{regexp.MustCompile(`^` + dnsLabelPattern + `$`), "a pool's name", "batch-arm"}
-	familyFormat     = format{regexp.MustCompile(`^[a-z][-a-z0-9]*[0-9][-a-z0-9]*$`), "an instance family", "m7i"}
-	sizeFormat       = format{regexp.MustCompile(`^(nano|micro|small|medium|([0-9]*x)?large|metal(-[0-9]+xl)?)$`), "an instance size", "2xlarge"}
-	quantityFormat   = format{regexp.MustCompile(`^[0-9]+(\.[0-9]+)?([KMGTPE]i|[mkMGTPE])?$`), "a quantity", "200 or 800Gi"}
-	delayFormat      = format{regexp.MustCompile(`^(([0-9]+[smh])+|Never)$`), "a duration in hours, minutes or seconds", "1h30m or Never"}
-	budgetFormat     = format{regexp.MustCompile(`^((100|[0-9]{1,2})%|[0-9]+)$`), "a number or share of nodes", "10%"}
+	poolNameFormat = formats.Namespace.As("a pool's name", "batch-arm")
+	familyFormat   = formats.New(`[a-z][-a-z0-9]*[0-9][-a-z0-9]*`, "an instance family", "m7i")
+	sizeFormat     = formats.New(`(nano|micro|small|medium|([0-9]*x)?large|metal(-[0-9]+xl)?)`, "an instance size", "2xlarge")
+	quantityFormat = formats.New(`[0-9]+(\.[0-9]+)?([KMGTPE]i|[mkMGTPE])?`, "a quantity", "200 or 800Gi")
+	delayFormat    = formats.New(`(([0-9]+[smh])+|Never)`, "a duration in hours, minutes or seconds", "1h30m or Never")
+	budgetFormat   = formats.New(`((100|[0-9]{1,2})%|[0-9]+)`, "a number or share of nodes", "10%")
 )
 
 // nodePool is one of Karpenter's NodePools. Its zero value is a general-purpose pool.
@@ -107,16 +100,16 @@ func (n nodePool) check(name string) (p checks) {
 		p.matches(n.Limits[resource], quantityFormat, at("limits", resource)...)
 	}
 	for _, key := range slices.Sorted(maps.Keys(n.Labels)) {
-		p.matches(key, labelKeyFormat, at("labels", key)...)
-		p.optional(n.Labels[key], labelValueFormat, at("labels", key)...)
+		p.matches(key, formats.LabelKey, at("labels", key)...)
+		p.optional(n.Labels[key], formats.LabelValue, at("labels", key)...)
 		domain, _, _ := strings.Cut(key, "/")
 		if key == "kubernetes.io/hostname" || strings.HasSuffix(domain, "karpenter.sh") || strings.HasSuffix(domain, "karpenter.k8s.aws") {
 			p.refuse(fmt.Sprintf("the label %q is reserved", key), "use a key in a domain of your own", at("labels", key)...)
 		}
 	}
 	for _, t := range n.Taints {
-		p.matches(t.Key, labelKeyFormat, at("taints")...)
-		p.optional(t.Value, labelValueFormat, at("taints")...)
+		p.matches(t.Key, formats.LabelKey, at("taints")...)
+		p.optional(t.Value, formats.LabelValue, at("taints")...)
 		p.oneOf(t.Effect, []string{"NoSchedule", "PreferNoSchedule", "NoExecute"}, at("taints")...)
 	}
 	p.between(n.Weight, 0, 100, at("weight")...)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/base/tree"
 )
 
@@ -67,7 +68,7 @@ type kyverno struct {
 
 func (s *kyverno) Configure(c addon.Cluster) addon.Install {
 	var p checks
-	p.each(s.ExcludeNamespaces, namespaceFormat, "excludeNamespaces")
+	p.each(s.ExcludeNamespaces, formats.Namespace, "excludeNamespaces")
 	// Nodes renew their leases in kube-node-lease, which matters to a team's policy on every kind.
 	a := admission{production: c.Production, failClosed: s.FailClosed, skipped: append(s.skipped(c), "kube-node-lease")}
 	objects := slices.Concat(s.Policies.builtIn(c, a, &p), s.Policies.own(a, &p))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/base/manifest"
 	"github.com/keelson-platform/keelson/internal/base/tree"
 )
@@ -53,7 +54,7 @@ func (f *policyFile) check(declared map[string]string) {
 	}
 	name := tree.Get[string](f.Object, "metadata", "name")
 	switch id := kind.Name + " " + name; {
-	case !objectNameFormat.pattern.MatchString(name) || len(name) > 63:
+	case !formats.ObjectName.Matches(name) || len(name) > 63:
 		f.refuse("metadata.name", fmt.Sprintf("%.100q is not a policy's name", name), "write it like my-policy, in at most 63 characters")
 	case strings.HasPrefix(name, policyPrefix):
 		f.refuse("metadata.name", "names that start with "+policyPrefix+" are Keelson's", "rename it")

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 )
 
 const (
@@ -47,15 +48,15 @@ func (s policyScope) check(p *checks, skipped []string, setting ...string) {
 		p.oneOf(s.Action, []string{auditAction, denyAction}, at("action")...)
 	}
 	for i, namespace := range s.Namespaces {
-		p.plain(namespace, namespaceFormat, at("namespaces", strconv.Itoa(i))...)
+		p.plain(namespace, formats.Namespace, at("namespaces", strconv.Itoa(i))...)
 		if slices.Contains(skipped, namespace) {
 			p.refuse("no policy applies in "+namespace+", which Kyverno's webhooks skip", "remove it", at("namespaces", strconv.Itoa(i))...)
 		}
 	}
 	for i, e := range s.Except {
-		p.plain(e.Namespace, namespaceFormat, at("except", strconv.Itoa(i), "namespace")...)
+		p.plain(e.Namespace, formats.Namespace, at("except", strconv.Itoa(i), "namespace")...)
 		if e.ServiceAccount != "" {
-			p.plain(e.ServiceAccount, objectNameFormat, at("except", strconv.Itoa(i), "serviceAccount")...)
+			p.plain(e.ServiceAccount, formats.ObjectName, at("except", strconv.Itoa(i), "serviceAccount")...)
 		}
 		if strings.TrimSpace(e.Reason) == "" || isLate(e.Reason) {
 			p.refuse("an exception needs its reason", "say why, in plain text", at("except", strconv.Itoa(i), "reason")...)
@@ -64,7 +65,7 @@ func (s policyScope) check(p *checks, skipped []string, setting ...string) {
 }
 
 // plain is matches for text that becomes part of a policy, which everyone on the cluster may come to read.
-func (p *checks) plain(value string, f format, setting ...string) {
+func (p *checks) plain(value string, f formats.Format, setting ...string) {
 	if isLate(value) {
 		p.refuse("this setting cannot be a secret", "set it again with --plaintext", setting...)
 	}

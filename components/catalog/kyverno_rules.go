@@ -1,12 +1,12 @@
 package catalog
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 )
 
 // policies are the settings of Kyverno's policies.
@@ -35,16 +35,8 @@ type policies struct {
 	Own map[string]ownPolicies `yaml:"own"`
 }
 
-var (
-	registryFormat = format{
-		regexp.MustCompile(`^(localhost|` + dnsLabelPattern + `(\.` + dnsLabelPattern + `)+)(:\d{1,5})?(/[a-z0-9]+([._-]+[a-z0-9]+)*)*/?$`),
-		"a registry's host, alone or with a path", "ghcr.io/example or docker.io/library",
-	}
-	requiredLabelFormat = format{
-		regexp.MustCompile(`^(` + dnsLabelPattern + `(\.` + dnsLabelPattern + `)*/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$`),
-		"a label's key", "app.kubernetes.io/name",
-	}
-)
+var registryFormat = formats.New(`(localhost|`+formats.DNSLabelPattern+`(\.`+formats.DNSLabelPattern+`)+)(:\d{1,5})?(/[a-z0-9]+([._-]+[a-z0-9]+)*)*/?`,
+	"a registry's host, alone or with a path", "ghcr.io/example or docker.io/library")
 
 // solverImage is that of the pods which cert-manager starts in teams' namespaces to answer HTTP-01 challenges.
 const solverImage = "quay.io/jetstack/cert-manager-acmesolver"
@@ -60,12 +52,12 @@ func (s *policies) builtIn(c addon.Cluster, a admission, p *checks) []addon.Obje
 		}
 	}
 	// listed reports whether an optional policy has its list, which switches it on.
-	listed := func(key string, scope policyScope, list string, values []string, f format) bool {
+	listed := func(key string, scope policyScope, list string, values []string, f formats.Format) bool {
 		for i, value := range values {
 			p.plain(value, f, "policies", key, list, strconv.Itoa(i))
 		}
 		if len(values) == 0 && scope.Enabled != nil && *scope.Enabled {
-			p.refuse("the policy is enabled, and this list is empty", "list at least one, such as "+f.example, "policies", key, list)
+			p.refuse("the policy is enabled, and this list is empty", "list at least one, such as "+f.Example, "policies", key, list)
 		}
 		return len(values) > 0
 	}
@@ -77,7 +69,7 @@ func (s *policies) builtIn(c addon.Cluster, a admission, p *checks) []addon.Obje
 	if r := s.Registries; listed("registries", r.Scope, "allowed", r.Allowed, registryFormat) {
 		add("registries", r.Scope, registriesRule(c, r.Allowed), addonNamespaces(c, a, r.Scope, "its charts name their makers' registries")...)
 	}
-	if l := s.Labels; listed("labels", l.Scope, "required", l.Required, requiredLabelFormat) {
+	if l := s.Labels; listed("labels", l.Scope, "required", l.Required, formats.LabelKey) {
 		add("labels", l.Scope, labelsRule(c, l.Required), addonNamespaces(c, a, l.Scope, "its charts set their own labels")...)
 	}
 	return objects

@@ -3,11 +3,11 @@ package catalog
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 )
 
 var (
@@ -46,7 +46,7 @@ const (
 	internetFacingScheme = "internet-facing"
 )
 
-var sslPolicyFormat = format{regexp.MustCompile(`^ELBSecurityPolicy-[-\w]+$`), "a listener security policy", "ELBSecurityPolicy-TLS13-1-2-2021-06"}
+var sslPolicyFormat = formats.New(`ELBSecurityPolicy-[-\w]+`, "a listener security policy", "ELBSecurityPolicy-TLS13-1-2-2021-06")
 
 type loadBalancer struct {
 	// Scheme is for load balancers without that annotation.

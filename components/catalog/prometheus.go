@@ -2,9 +2,9 @@ package catalog
 
 import (
 	"fmt"
-	"regexp"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 )
 
 var (
@@ -40,7 +40,7 @@ var KubePrometheusStack = &addon.Addon{
 	},
 }
 
-var retentionFormat = format{regexp.MustCompile(`^[1-9][0-9]*[hdwy]$`), "a number of hours, days, weeks or years", "30d"}
+var retentionFormat = formats.New(`[1-9][0-9]*[hdwy]`, "a number of hours, days, weeks or years", "30d")
 
 type prometheus struct {
 	// Retention is how long metrics are kept. Older ones also go once 80% of the volume is used.
@@ -96,8 +96,8 @@ func (s *prometheus) Configure(c addon.Cluster) addon.Install {
 func (s *prometheus) check() (p checks) {
 	p.matches(s.Retention, retentionFormat, "retention")
 	p.between(s.StorageGiB, 0, 16384, "storageGiB")
-	p.optional(s.StorageClass, objectNameFormat, "storageClass")
-	p.optional(s.Grafana.AdminSecret, objectNameFormat, "grafana", "adminSecret")
+	p.optional(s.StorageClass, formats.ObjectName, "storageClass")
+	p.optional(s.Grafana.AdminSecret, formats.ObjectName, "grafana", "adminSecret")
 	switch password := s.Grafana.AdminPassword; {
 	case password != "" && s.Grafana.AdminSecret != "":
 		p.refuse("Grafana's password is given twice", "remove adminPassword or adminSecret", "grafana", "adminPassword")

@@ -13,6 +13,7 @@ import (
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/awspolicy"
 	"github.com/keelson-platform/keelson/components/catalog"
+	"github.com/keelson-platform/keelson/internal/base/fixture"
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/client/chartdir"
 )
@@ -22,7 +23,7 @@ func upstreamCharts(t *testing.T) map[*addon.Addon]*chartdir.Chart {
 	t.Helper()
 	charts := map[*addon.Addon]*chartdir.Chart{}
 	for _, a := range catalog.All() {
-		chart, err := chartdir.Find(upstreamDir(t), a.Chart.Name, a.Chart.Version)
+		chart, err := chartdir.Find(fixture.Upstream(t), a.Chart.Name, a.Chart.Version)
 		if err != nil || chart.Version != a.Chart.Version {
 			t.Fatalf("upstream has no %s %s: %v", a.Chart.Name, a.Chart.Version, err)
 		}
@@ -163,7 +164,7 @@ func TestLoadBalancerPolicyCoversUpstreamsAndNoMore(t *testing.T) {
 			Condition map[string]map[string]oneOrMore `yaml:"Condition"`
 		} `yaml:"Statement"`
 	}
-	readYAML(t, filepath.Join(upstreamDir(t), "aws-load-balancer-controller", "iam-policy.json"), &document)
+	readYAML(t, filepath.Join(fixture.Upstream(t), "aws-load-balancer-controller", "iam-policy.json"), &document)
 	var upstream awspolicy.Document
 	for _, s := range document.Statement {
 		conditions := awspolicy.Conditions{}

@@ -5,19 +5,21 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/declare/require"
 )
 
 var (
-	versionFormat   = require.NewFormat(`1\.[0-9]+`, `a Kubernetes minor version, such as "1.35"`)
-	principalFormat = require.NewFormat(`arn:[-a-z]+:iam::[0-9]{12}:(role|user)/.+`, "the ARN of an IAM role or user")
+	versionFormat = formats.New(`1\.[0-9]+`, "a Kubernetes minor version", `"1.35"`)
+	// This is wider than a stack file's, since IAM's paths may hold any printable character.
+	principalFormat = formats.New(`arn:[-a-z]+:iam::[0-9]{12}:(role|user)/.+`, formats.Principal.What, formats.Principal.Example)
 )
 
 func (args Args) check(name string) error {
 	var a require.Args
-	a.Text("Name", args.Name, require.EKSName)
-	a.Text("Account", args.Account, require.Account)
-	a.Text("Region", args.Region, require.Region)
+	a.Text("Name", args.Name, formats.EKSName)
+	a.Text("Account", args.Account, formats.Account)
+	a.Text("Region", args.Region, formats.Region)
 	a.Text("Version", args.Version, versionFormat)
 	if a.Set("Network", args.Network) {
 		a.Set("Network.VPCID", args.Network.VPCID)
@@ -64,7 +66,7 @@ func (group NodeGroup) check(a *require.Args, field string) {
 
 func checkExisting(name, eksName, region string) error {
 	var a require.Args
-	a.Text("eksName", eksName, require.EKSName)
-	a.Text("region", region, require.Region)
+	a.Text("eksName", eksName, formats.EKSName)
+	a.Text("region", region, formats.Region)
 	return a.Err("cluster", name)
 }

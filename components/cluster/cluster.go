@@ -12,6 +12,7 @@ import (
 	"github.com/keelson-platform/keelson/components/network"
 	"github.com/keelson-platform/keelson/internal/base/kubeconfig"
 	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/declare/object"
 	"github.com/keelson-platform/keelson/internal/declare/role"
 )
@@ -86,7 +87,7 @@ func New(ctx *pulumi.Context, name string, args Args, opts ...pulumi.ResourceOpt
 	}
 	account := names.Account{ID: args.Account, Region: args.Region}
 	c := &Cluster{name: name, ARN: account.ARN("eks", "cluster/"+args.Name), VPCID: args.Network.VPCID}
-	if err := ctx.RegisterComponentResource("keelson:cluster:Cluster", name, c, opts...); err != nil {
+	if err := ctx.RegisterComponentResource(urns.Cluster, name, c, opts...); err != nil {
 		return nil, err
 	}
 	b := &builder{Cluster: c, ctx: ctx, args: args, account: account}
@@ -107,7 +108,7 @@ func Existing(ctx *pulumi.Context, name, eksName, region string, opts ...pulumi.
 		return nil, err
 	}
 	c := &Cluster{name: name}
-	if err := ctx.RegisterComponentResource("keelson:cluster:Existing", name, c, opts...); err != nil {
+	if err := ctx.RegisterComponentResource(urns.ExistingCluster, name, c, opts...); err != nil {
 		return nil, err
 	}
 	found, err := eks.LookupCluster(ctx, &eks.LookupClusterArgs{Name: eksName}, pulumi.Parent(c))

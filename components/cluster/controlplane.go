@@ -14,6 +14,7 @@ import (
 	"github.com/keelson-platform/keelson/components/awspolicy"
 	"github.com/keelson-platform/keelson/components/network"
 	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/declare/role"
 )
 
@@ -84,7 +85,7 @@ func (b *builder) declareControlPlane() error {
 // harden sets what pulumi-eks has no argument for on the EKS cluster inside it.
 func harden(protect bool) pulumi.ResourceTransform {
 	return func(_ context.Context, resource *pulumi.ResourceTransformArgs) *pulumi.ResourceTransformResult {
-		if resource.Type != "aws:eks/cluster:Cluster" {
+		if resource.Type != urns.EKSCluster {
 			return nil
 		}
 		resource.Props["accessConfig"] = pulumi.Map{
@@ -106,7 +107,7 @@ func harden(protect bool) pulumi.ResourceTransform {
 // generated name, which starts with the cluster's key. No node uses that group.
 func nameSpareGroup(cluster string) pulumi.ResourceTransform {
 	return func(_ context.Context, resource *pulumi.ResourceTransformArgs) *pulumi.ResourceTransformResult {
-		if resource.Type != "aws:ec2/securityGroup:SecurityGroup" || network.SecurityGroupName(resource.Name) == resource.Name {
+		if resource.Type != urns.SecurityGroup || network.SecurityGroupName(resource.Name) == resource.Name {
 			return nil
 		}
 		resource.Props["name"] = pulumi.String(network.SecurityGroupName(cluster + "-spare"))
@@ -117,7 +118,7 @@ func nameSpareGroup(cluster string) pulumi.ResourceTransform {
 // disconnectSpareProvider takes the cluster away from the two Kubernetes providers that pulumi-eks makes, which no
 // resource uses. In every preview and update, each would sign in, and load and keep the cluster's whole schema.
 func disconnectSpareProvider(_ context.Context, resource *pulumi.ResourceTransformArgs) *pulumi.ResourceTransformResult {
-	if resource.Type != "pulumi:providers:kubernetes" {
+	if resource.Type != urns.KubernetesProvider {
 		return nil
 	}
 	resource.Props["kubeconfig"] = pulumi.String("{}") // without one, it would take the machine's

@@ -1,10 +1,13 @@
 package dns
 
-import "github.com/keelson-platform/keelson/internal/declare/require"
+import (
+	"github.com/keelson-platform/keelson/internal/base/formats"
+	"github.com/keelson-platform/keelson/internal/declare/require"
+)
 
 var (
-	domainFormat = require.NewFormat(`[a-z0-9][-a-z0-9]*(\.[a-z0-9][-a-z0-9]*)+`, "a domain name in lower case, without a final dot")
-	zoneIDFormat = require.NewFormat(`[A-Z0-9]+`, "a hosted zone's id, such as Z0123456789ABCDEFGHIJ")
+	domainFormat = formats.New(`[a-z0-9][-a-z0-9]*(\.[a-z0-9][-a-z0-9]*)+`, "a domain name in lower case, without a final dot", formats.Domain.Example)
+	zoneIDFormat = formats.New(`[A-Z0-9]+`, formats.ZoneID.What, formats.ZoneID.Example)
 )
 
 func (args Args) check(name string) error {

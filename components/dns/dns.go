@@ -7,6 +7,8 @@ import (
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/acm"
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/route53"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/keelson-platform/keelson/internal/base/urns"
 )
 
 // Args configure a zone.
@@ -48,7 +50,7 @@ func New(ctx *pulumi.Context, name string, args Args, opts ...pulumi.ResourceOpt
 		return nil, err
 	}
 	z := &Zone{CertificateARN: pulumi.String("").ToStringOutput()}
-	if err := ctx.RegisterComponentResource("keelson:dns:Zone", name, z, opts...); err != nil {
+	if err := ctx.RegisterComponentResource(urns.Zone, name, z, opts...); err != nil {
 		return nil, err
 	}
 	if err := z.hostedZone(ctx, name, args); err != nil {

@@ -3,14 +3,15 @@ package helm
 import (
 	"time"
 
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/declare/require"
 )
 
 func (args Args) check(name string) error {
 	var a require.Args
-	a.Text("Name", args.Name, require.Name)
+	a.Text("Name", args.Name, formats.Subdomain)
 	a.That(len(args.Name) <= 53, "Name is longer than the 53 characters that Helm allows")
-	a.Text("Namespace", args.Namespace, require.Namespace)
+	a.Text("Namespace", args.Namespace, formats.Namespace)
 	a.That(args.Chart.Repo != "" && args.Chart.Name != "" && args.Chart.Version != "", "Chart needs a Repo, a Name and an exact Version")
 	a.Set("Values", args.Values)
 	a.Set("Provider", args.Provider)

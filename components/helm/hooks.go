@@ -11,6 +11,7 @@ import (
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/client/crds"
 	"github.com/keelson-platform/keelson/internal/client/helmstate"
 	"github.com/keelson-platform/keelson/internal/client/kube"
@@ -19,22 +20,15 @@ import (
 
 // registerHooks registers what runs inside an update, before the release is written. Previews run neither.
 func (r *Release) registerHooks(ctx *pulumi.Context) (err error) {
-	connect := sync.OnceValues(func() (*kube.Client, error) {
-		kubeconfig, err := pending.Await(ctx.Context(), r.args.Kubeconfig)
-		if err != nil {
-			return nil, err
-		}
-		return kube.FromKubeconfig([]byte(kubeconfig), nil)
-	})
 	hook := func(name string, run func(*kube.Client) error) (*pulumi.ResourceHook, error) {
 		once := sync.OnceValue(func() error {
-			client, err := connect()
+			client, err := pending.Connect(ctx.Context(), r.args.Kubeconfig)
 			if err != nil {
 				return err
 			}
 			return run(client)
 		})
-		return ctx.RegisterResourceHook(r.name+": "+name, func(*pulumi.ResourceHookArgs) error { return once() }, nil)
+		return ctx.RegisterResourceHook(urns.HookName(r.name, name), func(*pulumi.ResourceHookArgs) error { return once() }, nil)
 	}
 	r.applyCRDs, err = hook("apply CRDs", func(client *kube.Client) error { return r.establishCRDs(ctx, client) })
 	if err != nil {

@@ -5,15 +5,17 @@ package helm
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/base/envvar"
 	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/declare/object"
+	"github.com/keelson-platform/keelson/internal/declare/upgrades"
 )
 
 // DefaultTimeout bounds the wait for a release that sets none.
@@ -60,7 +62,7 @@ func New(ctx *pulumi.Context, name string, args Args, opts ...pulumi.ResourceOpt
 		return nil, err
 	}
 	r := &Release{name: name, args: args}
-	if err := ctx.RegisterComponentResource("keelson:helm:Release", name, r, opts...); err != nil {
+	if err := ctx.RegisterComponentResource(urns.Chart, name, r, opts...); err != nil {
 		return nil, err
 	}
 	if err := r.registerHooks(ctx); err != nil {
@@ -72,7 +74,7 @@ func New(ctx *pulumi.Context, name string, args Args, opts ...pulumi.ResourceOpt
 	// A hook applies the CRDs, and this ConfigMap records it. As resources they would add tens of megabytes to the
 	// state, which is written after every step. And so no Pulumi operation can ever delete one.
 	var err error
-	r.CRDs, err = object.New(ctx, name+"/crds", addon.Object{
+	r.CRDs, err = object.New(ctx, urns.CRDsName(name), addon.Object{
 		"apiVersion": "v1",
 		"kind":       "ConfigMap",
 		"metadata":   addon.Values{"name": "keelson-crds-" + args.Name, "namespace": "kube-system"},
@@ -126,14 +128,12 @@ func (r *Release) Install(ctx *pulumi.Context, after ...pulumi.Resource) (*Insta
 	}
 	// Pulumi does not see all that a helm upgrade by hand can change. A new description forces an upgrade, and at
 	// other times the last one stays.
-	name, ignored := r.name+"/release", []string{"description"}
-	for _, entry := range envvar.List(envvar.RepairReleases) {
-		if revision, listed := strings.CutPrefix(entry, name+"@"); listed {
-			inputs["description"], ignored = pulumi.String("Upgraded by Keelson, which last repaired revision "+revision), nil
-		}
+	name, ignored := urns.ReleaseName(r.name), []string{"description"}
+	if revision, forced := upgrades.Forced(ctx, name); forced {
+		inputs["description"], ignored = pulumi.String(fmt.Sprint("Upgraded by Keelson, which last repaired revision ", revision)), nil
 	}
 	var release Installed
-	if err := ctx.RegisterResource("kubernetes:helm.sh/v3:Release", name, inputs, &release,
+	if err := ctx.RegisterResource(urns.HelmRelease, name, inputs, &release,
 		pulumi.Parent(r), pulumi.Provider(args.Provider), pulumi.DependsOn(after), pulumi.IgnoreChanges(ignored),
 		pulumi.DeleteBeforeReplace(true), // two releases of a chart would fight over its cluster-wide objects
 		beforeWrite(r.unstuck, r.applyCRDs)); err != nil {

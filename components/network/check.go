@@ -4,18 +4,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/base/subnets"
 	"github.com/keelson-platform/keelson/internal/declare/require"
 )
 
-var prefixFormat = require.NewFormat(`[\w.-]+`, "a start for names, of letters, digits, hyphens, dots and underscores")
+var prefixFormat = formats.New(`[\w.-]+`, "a start for names, of letters, digits, hyphens, dots and underscores", "dev")
 
 func (args Args) check(name string) error {
 	var a require.Args
 	a.Text("Prefix", args.Prefix, prefixFormat)
-	inRegion := a.Text("Region", args.Region, require.Region)
+	inRegion := a.Text("Region", args.Region, formats.Region)
 	if args.FlowLogDays != 0 {
-		a.Text("Account", args.Account, require.Account)
+		a.Text("Account", args.Account, formats.Account)
 		a.LogDays("FlowLogDays", args.FlowLogDays)
 	}
 	err := subnets.CheckRange(args.CIDR)
@@ -28,7 +29,7 @@ func (args Args) check(name string) error {
 		a.That(!slices.Contains(args.Zones[:i], zone), "Zones has %s twice", zone)
 	}
 	for i, service := range args.Endpoints {
-		a.Text("Endpoints", service, require.Name)
+		a.Text("Endpoints", service, formats.Subdomain)
 		a.That(!slices.Contains(args.Endpoints[:i], service), "Endpoints has %s twice", service)
 	}
 	return a.Err("network", name)

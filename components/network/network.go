@@ -10,6 +10,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/keelson-platform/keelson/internal/base/subnets"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 )
 
 // Args configure a new VPC.
@@ -85,7 +86,7 @@ func New(ctx *pulumi.Context, name string, args Args, opts ...pulumi.ResourceOpt
 		}
 		b.zones = append(b.zones, planned)
 	}
-	if err := ctx.RegisterComponentResource("keelson:network:Network", name, b.Network, opts...); err != nil {
+	if err := ctx.RegisterComponentResource(urns.Network, name, b.Network, opts...); err != nil {
 		return nil, err
 	}
 	for _, declare := range []func() error{b.vpc, b.subnets, b.routes, b.s3Endpoint, b.interfaceEndpoints, b.flowLogs} {

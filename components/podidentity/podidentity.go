@@ -8,6 +8,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/keelson-platform/keelson/components/awspolicy"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/declare/role"
 )
 
@@ -43,7 +44,7 @@ func New(ctx *pulumi.Context, name string, args Args, opts ...pulumi.ResourceOpt
 		return nil, err
 	}
 	identity := &Identity{}
-	if err := ctx.RegisterComponentResource("keelson:podidentity:Identity", name, identity, opts...); err != nil {
+	if err := ctx.RegisterComponentResource(urns.PodIdentity, name, identity, opts...); err != nil {
 		return nil, err
 	}
 	managed := map[string]string{}

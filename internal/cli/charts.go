@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/keelson-platform/keelson/internal/base/envvar"
+	"github.com/keelson-platform/keelson/internal/base/options"
 	"github.com/keelson-platform/keelson/internal/client/chartdir"
 	"github.com/keelson-platform/keelson/internal/offline/scaffold"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
@@ -17,7 +16,7 @@ import (
 
 func (a *app) chartsCommand() *cobra.Command {
 	return group("charts", "Download the add-ons' charts, or refresh the project's own", &cobra.Command{
-		Use: "pull [STACK...]", Short: "Download the charts of the stacks, by default of all, into " + envvar.Charts,
+		Use: "pull [STACK...]", Short: "Download the charts of the stacks, by default of all, into " + options.ChartsVariable,
 		RunE: func(cmd *cobra.Command, names []string) error { return a.pullCharts(cmd.Context(), names) },
 	}, &cobra.Command{
 		Use: "refresh", Short: "Make charts/keelson what this version of Keelson needs, undoing any edit to it", Args: usageArgs(0),
@@ -54,9 +53,9 @@ func (a *app) refreshChart() error {
 }
 
 func (a *app) pullCharts(ctx context.Context, names []string) error {
-	dir := os.Getenv(envvar.Charts)
+	dir := a.options.Charts
 	if dir == "" {
-		return fmt.Errorf("set %s to the folder to pull the charts into", envvar.Charts)
+		return fmt.Errorf("set %s to the folder to pull the charts into", options.ChartsVariable)
 	}
 	if len(names) == 0 {
 		var err error

@@ -4,10 +4,14 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-platform/keelson/internal/offline/plan"
+	"github.com/keelson-platform/keelson/internal/offline/scaffold"
+	"github.com/keelson-platform/keelson/internal/render/apps"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
 	"github.com/keelson-platform/keelson/stacks"
 )
 
@@ -20,7 +24,7 @@ func (a *app) checkCommand() *cobra.Command {
 			if m.path == "" && (cmd.Flags().Changed("manifests") || m.namespace != "" || len(m.clusters) > 0) {
 				return errors.New("--manifests needs a file, a folder, or - for standard input")
 			}
-			stack, err := a.program.Load(a.dir, args[0])
+			stack, err := a.read(a.dir, args[0])
 			if err != nil {
 				return err
 			}
@@ -72,4 +76,25 @@ func (a *app) checkAsJSON(ctx context.Context, stack *stacks.Stack, ok bool, pro
 		return err
 	}
 	return errReported
+}
+
+// chartProblems are only warnings in a project that init did not write, since that may keep its chart elsewhere.
+func (a *app) chartProblems(stack *stacks.Stack) ([]stacks.Problem, error) {
+	needed := slices.ContainsFunc(stack.Clusters, func(c *stacks.Cluster) bool { return c.Delivery != stacks.Helm }) ||
+		slices.ContainsFunc(stack.Apps, func(app *apps.App) bool { return app.Previews != nil })
+	if !needed {
+		return nil, nil
+	}
+	stale, err := scaffold.StaleChart(a.dir)
+	if err == nil && len(stale) == 0 {
+		return nil, nil
+	}
+	message := "is not the chart that this version of Keelson needs: " + strings.Join(stale, ", ")
+	if err != nil {
+		message = "cannot be read: " + err.Error()
+	}
+	project, err := scaffold.Open(a.dir)
+	return []stacks.Problem{{
+		File: gitops.ChartPath, Message: message, Fix: "run `keelson charts refresh`, and commit the folder", Warning: !project.HasCommand(),
+	}}, err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/keelson-platform/keelson/internal/base/names"
 	"github.com/keelson-platform/keelson/internal/live/bootstrap"
+	"github.com/keelson-platform/keelson/internal/live/session"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 	"github.com/keelson-platform/keelson/stacks"
 )
@@ -17,7 +18,7 @@ func (a *app) ciCommand() *cobra.Command {
 		if stack.Spec.CI == nil {
 			return fmt.Errorf("%s has no keelson:ci: name the repository there, and run `keelson bootstrap %s`", stackfile.Name(stack.Name), stack.Name)
 		}
-		account := bootstrapRequest(stack).Account
+		account := session.BootstrapRequest(stack).Account
 		preview, deploy := account.IAM("role/"+names.PreviewRole(stack.Name)), account.IAM("role/"+names.DeployRole(stack.Name))
 		if a.json {
 			return a.printJSON(map[string]string{

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +15,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/keelson-platform/keelson/internal/base/options"
+	"github.com/keelson-platform/keelson/internal/live/session"
 	"github.com/keelson-platform/keelson/internal/sandbox"
 	"github.com/keelson-platform/keelson/stacks"
 )
@@ -30,6 +33,10 @@ type app struct {
 	program     stacks.Program
 	in          io.Reader
 	out, stderr io.Writer
+	// answers reads from in, once a question has been asked.
+	answers *bufio.Reader
+	// options come from the environment, and then from the flags that stand for some of them.
+	options options.Options
 
 	dir     string
 	json    bool
@@ -52,12 +59,17 @@ func Main(program stacks.Program) int {
 
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:               "keelson",
-		Short:             "Run a fleet of EKS clusters",
-		Long:              "Run a fleet of EKS clusters.\n\nExit codes: 0 fine, 1 an error or a refusal, 2 differences found.",
-		Version:           version(buildInfo()),
-		PersistentPreRunE: a.checkBinary,
-		SilenceErrors:     true, SilenceUsage: true,
+		Use:     "keelson",
+		Short:   "Run a fleet of EKS clusters",
+		Long:    "Run a fleet of EKS clusters.\n\nExit codes: 0 fine, 1 an error or a refusal, 2 differences found.",
+		Version: version(buildInfo()),
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if err := a.readSettings(cmd); err != nil {
+				return err
+			}
+			return a.checkBinary(cmd)
+		},
+		SilenceErrors: true, SilenceUsage: true,
 	}
 	root.PersistentFlags().StringVarP(&a.dir, "dir", "C", ".", "the project's folder")
 	root.AddCommand(
@@ -69,6 +81,15 @@ func (a *app) rootCommand() *cobra.Command {
 	root.InitDefaultCompletionCmd()
 	a.addHelp(root)
 	return root
+}
+
+// readSettings completes the flags: it reads the environment, and applies the defaults that depend on other flags.
+func (a *app) readSettings(cmd *cobra.Command) (err error) {
+	if a.sandbox && !cmd.Flags().Changed("yes") {
+		a.yes = true
+	}
+	a.options, err = options.FromEnv()
+	return err
 }
 
 func (a *app) run(ctx context.Context, args []string) int {
@@ -117,8 +138,14 @@ func usageArgs(n int) cobra.PositionalArgs {
 	}
 }
 
+// read returns a stack of the project in a folder, whatever its problems.
+func (a *app) read(dir, name string) (*stacks.Stack, error) {
+	return session.Load(a.program, a.options, dir, name)
+}
+
+// load prints a stack's problems, and refuses it unless its file is in order.
 func (a *app) load(name string) (*stacks.Stack, error) {
-	stack, err := a.program.Load(a.dir, name)
+	stack, err := a.read(a.dir, name)
 	if err != nil {
 		return nil, err
 	}

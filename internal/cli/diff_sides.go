@@ -26,8 +26,8 @@ func (e invalidBase) Error() string {
 func releasesOf(stack *stacks.Stack) diff.Releases {
 	releases := diff.Releases{}
 	for _, c := range stack.Clusters {
-		releases.Add(c.Key, string(stacks.Helm), c.Helm)
-		releases.Add(c.Key, string(c.Delivery), c.GitOps)
+		releases.Add(c.Key, stacks.Helm, c.Helm)
+		releases.Add(c.Key, c.Delivery, c.GitOps)
 	}
 	return releases
 }
@@ -69,7 +69,7 @@ func (a *app) readBase(ctx context.Context, export *baseline.Export, name, rende
 		side, err = readSideWith(ctx, program, export.Dir, name, rendered)
 		return side, notes, err
 	}
-	stack, err := a.program.Load(export.Dir, name)
+	stack, err := a.read(export.Dir, name)
 	if err == nil {
 		err = stack.Err()
 	}
@@ -86,15 +86,14 @@ func readSideWith(ctx context.Context, program *baseline.Program, dir, name, ren
 	}
 	planned, err := program.Run(ctx, "plan", name, "--json")
 	_, renderErr := program.Run(ctx, "render", name, "--out", rendered)
+	listed, listErr := program.Run(ctx, "diff", name, "--"+releasesFlag)
 	content, readErr := os.ReadFile(filepath.Join(dir, stackfile.Name(name)))
-	if err := cmp.Or(err, renderErr, readErr); err != nil {
+	if err := cmp.Or(err, renderErr, listErr, readErr); err != nil {
 		return side, fmt.Errorf("the base's command failed: %w", err)
 	}
 	out := diff.Output{StackFile: content, Rendered: rendered, Plan: []byte(planned)}
-	if listed, err := program.Run(ctx, "diff", name, "--"+releasesFlag); err == nil { // it may be from before diff
-		if err := json.Unmarshal([]byte(listed), &out.Releases); err != nil {
-			return side, fmt.Errorf("read the base's releases: %w", err)
-		}
+	if err := json.Unmarshal([]byte(listed), &out.Releases); err != nil {
+		return side, fmt.Errorf("read the base's releases: %w", err)
 	}
 	return diff.Read(out)
 }

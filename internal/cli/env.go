@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/keelson-platform/keelson/internal/live/session"
 	"github.com/keelson-platform/keelson/internal/sandbox"
 	"github.com/keelson-platform/keelson/internal/sandbox/toolchain"
 	"github.com/keelson-platform/keelson/stacks"
@@ -19,7 +20,7 @@ func (a *app) envCommand() *cobra.Command {
 			if a.sandbox {
 				return a.sandboxEnv(ctx, stack)
 			}
-			return a.printEnv(sandbox.Env{Set: stackVariables(stack)})
+			return a.printEnv(sandbox.Env{Set: session.Site{}.Variables(stack)})
 		})))
 }
 

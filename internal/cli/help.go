@@ -50,7 +50,7 @@ func (a *app) complete(cmd *cobra.Command, args []string, prefix string) ([]stri
 	case slices.Contains(words, "[STACK...]"), len(args) < len(words) && strings.Trim(words[len(args)], "[]") == "STACK":
 		found, _ = a.stackNames() // a folder that cannot be read has none
 	case len(args) == 1 && len(words) > 1 && words[1] == "CLUSTER":
-		if stack, err := a.program.Load(a.dir, args[0]); err == nil {
+		if stack, err := a.read(a.dir, args[0]); err == nil {
 			found = clusterKeys(stack)
 		}
 	}

@@ -7,16 +7,21 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/keelson-platform/keelson/internal/client/images"
+	"github.com/keelson-platform/keelson/internal/live/session"
 	"github.com/keelson-platform/keelson/stacks"
 )
 
 func (a *app) lockCommand() *cobra.Command {
 	cmd := a.stackCommand("lock", "Record the image digests that a stack is running in "+images.LockFile, func(ctx context.Context, stack *stacks.Stack) error {
-		_, state, err := a.readState(ctx, stack)
+		s, err := a.open(ctx, stack, session.ToRead)
 		if err != nil {
 			return err
 		}
-		return a.lockImages(stack.Name, state.Outputs.Images)
+		outputs, err := s.Outputs(ctx)
+		if err != nil {
+			return err
+		}
+		return a.lockImages(stack.Name, outputs.Images)
 	})
 	cmd.Long = cmd.Short + ".\n\nThe digests are those of the stack's last `up`, so no registry is asked. Other entries stay.\n" +
 		"Stacks with keelson:images.locked deploy the file's digests."

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/keelson-platform/keelson/internal/base/imageref"
 	"github.com/keelson-platform/keelson/internal/client/images"
 )
 
@@ -47,10 +48,9 @@ func TestLockPrintsWhatChanged(t *testing.T) {
 }
 
 func TestLockRefusesStandInsAndAStackWithoutImages(t *testing.T) {
-	t.Setenv(images.LoopbackOnly, "true")
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel() // Whatever happens, no request is made.
-	standIns, _, err := images.Resolve(ctx, []images.Ref{{Repository: "registry.test/shop", Tag: "main"}})
+	standIns, _, err := images.Resolve(ctx, []imageref.Ref{{Repository: "registry.test/shop", Tag: "main"}}, true)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,39 +6,36 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/keelson-platform/keelson/internal/base/envvar"
+	"github.com/keelson-platform/keelson/internal/base/options"
 	"github.com/keelson-platform/keelson/internal/live/engine"
+	"github.com/keelson-platform/keelson/internal/live/session"
+	"github.com/keelson-platform/keelson/internal/live/workflow"
 	"github.com/keelson-platform/keelson/stacks"
 )
 
-// updateFlags are those that preview and up share.
-type updateFlags struct {
-	engine.Options
-	removed, deletable []string
-}
-
-func (f *updateFlags) add(cmd *cobra.Command) *cobra.Command {
-	cmd.Flags().BoolVar(&f.Diff, "diff", false, "show each change field by field")
-	cmd.Flags().BoolVar(&f.Refresh, "refresh", false, "read every resource first, to put back what was changed or deleted by hand")
-	cmd.Flags().StringSliceVar(&f.removed, "remove-addon", nil, "add-ons that may be uninstalled in production")
-	cmd.Flags().StringSliceVar(&f.deletable, "allow-delete", nil, "what may be replaced or deleted, such as cluster/shop, key/shop, vpc or zone")
+// withUpdate adds the flags that preview and up share.
+func withUpdate(cmd *cobra.Command, u *workflow.Update) *cobra.Command {
+	cmd.Flags().BoolVar(&u.Diff, "diff", false, "show each change field by field")
+	cmd.Flags().BoolVar(&u.Refresh, "refresh", false, "read every resource first, to put back what was changed or deleted by hand")
+	cmd.Flags().StringSliceVar(&u.Allowed.Addons, "remove-addon", nil, "add-ons that may be uninstalled in production")
+	cmd.Flags().StringSliceVar(&u.Allowed.Deletions, "allow-delete", nil, "what may be replaced or deleted, such as cluster/shop, key/shop, vpc or zone")
 	return cmd
 }
 
-func (a *app) connectToUpdate(ctx context.Context, stack *stacks.Stack, f updateFlags) (*session, error) {
-	if err := f.checkDeletable(); err != nil {
+// openToUpdate makes the workflow and the program's hooks agree on the add-ons that may go: the flag's, or else the variable's.
+func (a *app) openToUpdate(ctx context.Context, stack *stacks.Stack, allowed *workflow.Allowed) (*session.Session, error) {
+	if err := allowed.Check(); err != nil {
 		return nil, err
 	}
-	if len(f.removed) > 0 {
-		if err := setEnv(map[string]string{envvar.RemoveAddons: strings.Join(f.removed, ",")}); err != nil {
-			return nil, err
-		}
+	if named := options.List(strings.Join(allowed.Addons, ",")); len(named) > 0 {
+		a.options.RemoveAddons = named
 	}
-	return a.connect(ctx, stack, true)
+	allowed.Addons = a.options.RemoveAddons
+	return a.open(ctx, stack, session.ToDeploy)
 }
 
 type previewFlags struct {
-	updateFlags
+	update workflow.Update
 	commentFlags
 	expectNone bool
 }
@@ -51,23 +48,23 @@ func (a *app) previewCommand() *cobra.Command {
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.preview(cmd.Context(), args[0], flags) },
 	}
 	cmd.Flags().BoolVar(&flags.expectNone, "expect-no-changes", false, "exit with 2 if anything would change")
-	return flags.commentFlags.add(a.withJSON(a.withSandbox(a.withYes(flags.updateFlags.add(cmd)))))
+	return flags.commentFlags.add(a.withJSON(a.withSandbox(a.withYes(withUpdate(cmd, &flags.update)))))
 }
 
 func (a *app) preview(ctx context.Context, name string, flags previewFlags) error {
-	found, refusals, err := a.findChanges(ctx, name, flags)
+	found, err := a.findChanges(ctx, name, flags)
 	switch {
 	case err != nil:
 		return a.commentOnFailure(flags.commentFlags, previewTitle(name), name, err, found.Errors...)
 	case flags.markdown:
-		a.printComment(flags.commentFlags, previewReport(name, found.Changes, refusals))
+		a.printComment(flags.commentFlags, previewReport(name, found.Changes, found.Refusals))
 	case a.json:
 		err = a.printJSON(struct {
-			Changes  []engine.Change `json:"changes"`
-			Refusals []refusal       `json:"refusals,omitempty"`
-		}{found.Changes, refusals})
+			Changes  []engine.Change    `json:"changes"`
+			Refusals []workflow.Refusal `json:"refusals,omitempty"`
+		}{found.Changes, found.Refusals})
 	}
-	for _, r := range refusals {
+	for _, r := range found.Refusals {
 		a.say("warning: up will refuse, since %s", r)
 	}
 	if err == nil && flags.expectNone && len(found.Changes) > 0 {
@@ -77,19 +74,18 @@ func (a *app) preview(ctx context.Context, name string, flags previewFlags) erro
 	return err
 }
 
-func (a *app) findChanges(ctx context.Context, name string, flags previewFlags) (found engine.Findings, _ []refusal, err error) {
+func (a *app) findChanges(ctx context.Context, name string, flags previewFlags) (workflow.Preview, error) {
 	stack, err := a.load(name)
 	if err != nil {
-		return found, nil, err
+		return workflow.Preview{}, err
 	}
-	s, err := a.connectToUpdate(ctx, stack, flags.updateFlags)
+	s, err := a.openToUpdate(ctx, stack, &flags.update.Allowed)
 	if err != nil {
-		return found, nil, err
+		return workflow.Preview{}, err
 	}
 	out := a.out
 	if a.json || flags.markdown {
 		out = a.stderr
 	}
-	found, err = s.pulumi.PreviewFindings(ctx, out, flags.Options)
-	return found, flags.refusals(stack, found.Changes), err
+	return s.Workflow(out).Preview(ctx, flags.update)
 }

@@ -44,7 +44,7 @@ func (a *app) commentOnFailure(f commentFlags, title comment.Phrase, name string
 	}
 	cause := err
 	if errors.Is(err, errReported) { // these were the stack file's problems
-		if stack, loadErr := a.program.Load(a.dir, name); loadErr == nil && stack.Err() != nil {
+		if stack, loadErr := a.read(a.dir, name); loadErr == nil && stack.Err() != nil {
 			cause = stack.Err()
 		}
 	}

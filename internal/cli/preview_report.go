@@ -13,6 +13,7 @@ import (
 
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/live/engine"
+	"github.com/keelson-platform/keelson/internal/live/workflow"
 	"github.com/keelson-platform/keelson/internal/offline/comment"
 	"github.com/keelson-platform/keelson/internal/offline/delta"
 )
@@ -30,7 +31,7 @@ var previewSections = []struct {
 
 func previewTitle(stack string) comment.Phrase { return comment.Say("Preview of %s", stack) }
 
-func previewReport(stack string, changes []engine.Change, refusals []refusal) comment.Report {
+func previewReport(stack string, changes []engine.Change, refusals []workflow.Refusal) comment.Report {
 	var reasons []string
 	for _, r := range refusals {
 		reasons = append(reasons, r.String())
@@ -62,8 +63,8 @@ func previewReport(stack string, changes []engine.Change, refusals []refusal) co
 
 func mostGuardedFirst(a, b engine.Change) int {
 	first, second := resource.URN(a.URN), resource.URN(b.URN)
-	guardedA, _ := guarded(first)
-	guardedB, _ := guarded(second)
+	guardedA, _ := workflow.Guarded(first)
+	guardedB, _ := workflow.Guarded(second)
 	return cmp.Or(min(len(guardedB), 1)-min(len(guardedA), 1), cmp.Compare(first.Name(), second.Name()), cmp.Compare(a.URN, b.URN))
 }
 
@@ -73,7 +74,7 @@ func describeStep(c engine.Change) string {
 	case c.Op == "delete" && c.Step.Old.RetainOnDelete:
 		return text + " only leaves the state"
 	case c.Op == "replace" && len(c.Step.Keys) > 0:
-		return text + " because of " + joinSet(c.Step.Keys, ", ")
+		return text + " because of " + strings.Join(slices.Compact(slices.Sorted(slices.Values(c.Step.Keys))), ", ")
 	}
 	return text
 }

@@ -30,7 +30,7 @@ func (a *app) sandboxCommand() *cobra.Command {
 		a.onSandboxCluster("kubeconfig", "Print an administrator's kubeconfig that works on its own", a.sandboxKubeconfig),
 		a.onSandboxCluster("stop", "Stop a cluster's API server, to rehearse an outage", setServing(false)),
 		a.onSandboxCluster("start", "Start a cluster's API server again", setServing(true)),
-		a.plainPulumiCommand())
+		a.plainPulumiCommand(), languageHostCommand())
 }
 
 func (a *app) sandboxStatus(ctx context.Context, box *sandbox.Sandbox) error {

@@ -8,7 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/keelson-platform/keelson/internal/live/session"
 	"github.com/keelson-platform/keelson/internal/live/statestore"
+	"github.com/keelson-platform/keelson/internal/live/workflow"
 	"github.com/keelson-platform/keelson/stacks"
 )
 
@@ -21,7 +23,7 @@ type stateFlags struct {
 // stateRepair is a change to a stack's state, from the checkpoint that the command found, which is nil if there is none.
 type stateRepair struct {
 	*app
-	backend
+	*session.Backend
 	stack   *stacks.Stack
 	present *statestore.Checkpoint
 }
@@ -33,7 +35,11 @@ func (a *app) stateCommand() *cobra.Command {
 		if flags.limit < 1 {
 			return errors.New("--limit must be 1 or more")
 		}
-		b, err := a.reachBackend(ctx, stack, false)
+		project, err := a.project()
+		if err != nil {
+			return err
+		}
+		b, err := project.Reach(ctx, stack, session.ToInspect)
 		if err != nil {
 			return err
 		}
@@ -52,7 +58,7 @@ func (a *app) stateCommand() *cobra.Command {
 		case flags.clearPending:
 			return r.clearPending(ctx)
 		}
-		return a.showState(ctx, stack, b, present, flags.limit)
+		return a.showState(ctx, b, present, flags.limit)
 	})
 	cmd.Long = cmd.Short + ".\n\nWithout a flag that repairs, it changes nothing. It exits with 1 if the checkpoint is damaged or missing."
 	cmd.Example = `  keelson state prod
@@ -66,6 +72,10 @@ func (a *app) stateCommand() *cobra.Command {
 	cmd.Flags().IntVar(&flags.limit, "limit", 10, "how many versions and entries of the history to show")
 	cmd.MarkFlagsMutuallyExclusive("unlock", "restore", "adopt", "clear-pending")
 	return a.withJSON(a.withSandbox(a.withYes(cmd)))
+}
+
+func (r stateRepair) confirm(ctx context.Context, action string) error {
+	return r.ask(ctx, r.stack, workflow.Question{Action: action})
 }
 
 // repaired reports a change, and where the checkpoint of before it is kept.
@@ -94,7 +104,7 @@ func (r stateRepair) unlock(ctx context.Context, id string) error {
 	if lock.Process == statestore.Unknown {
 		r.say("This machine cannot see that process. Make sure that it has ended: releasing the lock does not stop it, and two updates at once corrupt the state.")
 	}
-	if err := r.confirm(ctx, "Release this lock of", r.stack); err != nil {
+	if err := r.confirm(ctx, "Release this lock of"); err != nil {
 		return err
 	}
 	if err := r.Unlock(ctx, lock, r.present); err != nil {
@@ -116,7 +126,7 @@ func (r stateRepair) restore(ctx context.Context, version string) error {
 	case r.present != nil && r.present.Version == earlier.Version:
 		return fmt.Errorf("version %s is the present one", version)
 	}
-	r.say("Version %s is of %s, and holds %s.", version, timeText(earlier.Written), contentText(earlier.Summary()))
+	r.say("Version %s is of %s, and holds %s.", version, timeText(earlier.Written), earlier.Summary().Content())
 	latest, err := r.LatestSound(ctx)
 	if err != nil {
 		return err
@@ -130,10 +140,10 @@ func (r stateRepair) restore(ctx context.Context, version string) error {
 	if len(forgotten) > 0 {
 		r.say("warning: it lacks these of version %s, which will go on existing outside the state:%s", latest.Version, strings.Join(forgotten, ""))
 	}
-	if err := checkSecretsProvider(r.workDir, r.stack, earlier); err != nil {
+	if err := r.CheckSecretsProvider(earlier); err != nil {
 		r.say("warning: with it, %v", err)
 	}
-	if err := r.confirm(ctx, "Restore this version of", r.stack); err != nil {
+	if err := r.confirm(ctx, "Restore this version of"); err != nil {
 		return err
 	}
 	kept, err := r.Restore(ctx, r.present, earlier)

@@ -15,7 +15,7 @@ import (
 // leftInFlight refuses a state whose operations are not known to be those of a run that has ended.
 func (r stateRepair) leftInFlight(ctx context.Context) error {
 	if r.present == nil {
-		return noCheckpoint(ctx, r.stack, r.backend)
+		return r.Missing(ctx)
 	}
 	if err := errors.Join(r.Damaged(r.present), r.Guard(r.present).Check(ctx)); err != nil {
 		return err
@@ -34,7 +34,7 @@ func (r stateRepair) clearPending(ctx context.Context) error {
 		r.say("  %s", operation)
 	}
 	r.say("Whatever these have created stays outside the state, and the next up creates it again.")
-	if err := r.confirm(ctx, "Forget these operations of", r.stack); err != nil {
+	if err := r.confirm(ctx, "Forget these operations of"); err != nil {
 		return err
 	}
 	kept, err := r.ClearPending(ctx, r.present)
@@ -74,38 +74,12 @@ func (r stateRepair) adopt(ctx context.Context, pair string) error {
 		return err
 	}
 	r.say("%s becomes the stack's %s. From then on, up changes it and destroy deletes it.", id, statestore.Describe(urn))
-	if err := r.confirm(ctx, "Adopt it into", r.stack); err != nil {
+	if err := r.confirm(ctx, "Adopt it into"); err != nil {
 		return err
 	}
-	kept, err := r.Adopt(ctx, r.present, urn, id)
+	kept, err := r.AdoptAndRead(ctx, r.present, urn, id)
 	if err != nil {
 		return err
 	}
-	readErr := r.reread(ctx, urn)
-	ctx = context.WithoutCancel(ctx)
-	now, err := r.Current(ctx)
-	if err == nil && readErr == nil && now != nil && now.Has(urn) {
-		return r.repaired("adopt", string(urn), kept, fmt.Sprintf("Adopted %s as %s.", id, statestore.Describe(urn)))
-	}
-	if readErr == nil && err == nil {
-		readErr = errors.New("it does not exist")
-	}
-	if err == nil {
-		_, err = r.Restore(ctx, now, r.present)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot read %s, nor undo its adoption: restore version %s: %w", id, r.present.Version, errors.Join(readErr, err))
-	}
-	return fmt.Errorf("%s was not adopted, and the state is as before: %w", id, readErr)
-}
-
-func (r stateRepair) reread(ctx context.Context, urn resource.URN) error {
-	s, err := r.open(ctx, r.stack, r.backend, false)
-	if err == nil {
-		err = s.mayChange(ctx)
-	}
-	if err != nil {
-		return err
-	}
-	return s.pulumi.Reread(ctx, r.stderr, string(urn))
+	return r.repaired("adopt", string(urn), kept, fmt.Sprintf("Adopted %s as %s.", id, statestore.Describe(urn)))
 }

@@ -11,11 +11,11 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/keelson-platform/keelson/internal/live/session"
 	"github.com/keelson-platform/keelson/internal/live/statestore"
-	"github.com/keelson-platform/keelson/stacks"
 )
 
-func (a *app) showState(ctx context.Context, stack *stacks.Stack, b backend, present *statestore.Checkpoint, limit int) error {
+func (a *app) showState(ctx context.Context, b *session.Backend, present *statestore.Checkpoint, limit int) error {
 	report, err := b.Report(ctx, present, limit)
 	if err != nil {
 		return err
@@ -29,7 +29,7 @@ func (a *app) showState(ctx context.Context, stack *stacks.Stack, b backend, pre
 	case err != nil:
 		return err
 	case present == nil:
-		return noCheckpoint(ctx, stack, b)
+		return b.Missing(ctx)
 	case len(present.Pending) > 0 && len(report.Locks) == 0:
 		a.say("warning: %s", b.Interrupted(present))
 	}
@@ -51,7 +51,7 @@ func (a *app) printState(r statestore.Report) {
 		pending = append(pending, []string{o.Op, string(o.URN.Type()), o.URN.Name()})
 	}
 	for _, v := range r.Versions {
-		content := contentText(v)
+		content := v.Content()
 		if v.Present {
 			content += " (present)"
 		}
@@ -66,18 +66,6 @@ func (a *app) printState(r statestore.Report) {
 }
 
 func timeText(t time.Time) string { return t.UTC().Format(time.RFC3339) }
-
-func contentText(v statestore.Summary) string {
-	switch {
-	case v.Damage != "":
-		return "damaged: " + v.Damage
-	case v.Unread != "":
-		return "not checked: " + v.Unread
-	case v.Pending > 0:
-		return fmt.Sprintf("%d resources, %d in flight", v.Resources, v.Pending)
-	}
-	return fmt.Sprintf("%d resources", v.Resources)
-}
 
 func changeText(e statestore.Entry) string {
 	var parts []string

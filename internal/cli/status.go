@@ -4,33 +4,31 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/keelson-platform/keelson/internal/client/kube"
-	"github.com/keelson-platform/keelson/internal/live/engine"
+	"github.com/keelson-platform/keelson/internal/live/session"
+	"github.com/keelson-platform/keelson/internal/live/workflow"
 	"github.com/keelson-platform/keelson/internal/operate/fleet"
 	"github.com/keelson-platform/keelson/stacks"
 )
 
 func (a *app) statusCommand() *cobra.Command {
 	cmd := a.stackCommand("status", "Show every add-on and application on every cluster", func(ctx context.Context, stack *stacks.Stack) error {
-		s, state, err := a.readState(ctx, stack)
+		s, err := a.open(ctx, stack, session.ToRead)
 		if err != nil {
 			return err
 		}
-		f, err := fleetOf(s.Stack, state.Outputs, state.Outputs.Hub.ViewKubeconfig)
+		status, err := s.Status(ctx)
 		if err != nil {
 			return err
 		}
-		rows := append(f.Status(ctx), f.AppStatus(ctx)...)
-		switch err := a.printStatus(stack, state.Outputs, rows); {
+		switch err := a.printStatus(s.Name, status); {
 		case err != nil:
 			return err
-		case slices.ContainsFunc(rows, func(r fleet.Row) bool { return r.Health == fleet.Unreachable }):
+		case slices.ContainsFunc(status.Rows, func(r fleet.Row) bool { return r.Health == fleet.Unreachable }):
 			return errReported
-		case slices.ContainsFunc(rows, func(r fleet.Row) bool { return !r.Fine() }):
+		case slices.ContainsFunc(status.Rows, func(r fleet.Row) bool { return !r.Fine() }):
 			return errDifferences
 		}
 		return nil
@@ -39,34 +37,9 @@ func (a *app) statusCommand() *cobra.Command {
 	return a.withJSON(a.withSandbox(cmd))
 }
 
-// clientFor returns nil for what has not been deployed.
-func clientFor(kubeconfig string) (*kube.Client, error) {
-	if kubeconfig == "" {
-		return nil, nil
-	}
-	return kube.FromKubeconfig([]byte(kubeconfig), nil)
-}
-
-func fleetOf(stack *stacks.Stack, outputs engine.Outputs, hubKubeconfig string) (f fleet.Fleet, err error) {
-	f.Stack, f.Apps = stack.Name, stack.Apps
-	if f.Hub, err = clientFor(hubKubeconfig); err != nil {
-		return f, err
-	}
-	for _, c := range stack.Clusters {
-		client := f.Hub
-		if kubeconfig := outputs.Clusters[c.Key].Kubeconfig; kubeconfig != hubKubeconfig {
-			if client, err = clientFor(kubeconfig); err != nil {
-				return f, err
-			}
-		}
-		f.Clusters = append(f.Clusters, fleet.Cluster{Key: c.Key, Delivery: string(c.Delivery), Client: client, Helm: c.Helm, GitOps: c.GitOps})
-	}
-	return f, nil
-}
-
-func (a *app) printStatus(stack *stacks.Stack, outputs engine.Outputs, rows []fleet.Row) error {
+func (a *app) printStatus(stack string, status workflow.Outcome) error {
 	addons, apps := []fleet.Row{}, []fleet.Row{}
-	for _, r := range rows {
+	for _, r := range status.Rows {
 		if r.App == "" {
 			addons = append(addons, r)
 		} else {
@@ -79,7 +52,7 @@ func (a *app) printStatus(stack *stacks.Stack, outputs engine.Outputs, rows []fl
 			Endpoint string `json:"endpoint"`
 		}
 		clusters := map[string]cluster{}
-		for key, c := range outputs.Clusters {
+		for key, c := range status.Outputs.Clusters {
 			clusters[key] = cluster{c.Name, c.Endpoint}
 		}
 		return a.printJSON(struct {
@@ -87,7 +60,7 @@ func (a *app) printStatus(stack *stacks.Stack, outputs engine.Outputs, rows []fl
 			Clusters map[string]cluster `json:"clusters"`
 			Addons   []fleet.Row        `json:"addons"`
 			Apps     []fleet.Row        `json:"apps"`
-		}{stack.Name, clusters, addons, apps})
+		}{stack, clusters, addons, apps})
 	}
 	a.printRows("ADD-ON\tVERSION", addons)
 	if len(apps) > 0 {
@@ -100,21 +73,7 @@ func (a *app) printStatus(stack *stacks.Stack, outputs engine.Outputs, rows []fl
 func (a *app) printRows(headings string, rows []fleet.Row) {
 	var cells [][]string
 	for _, r := range rows {
-		cells = append(cells, []string{r.Cluster, cmp.Or(r.Subject(), "-"), cmp.Or(r.Version, "-"), r.Delivery, r.Sync, r.Health, r.Reason})
+		cells = append(cells, []string{r.Cluster, cmp.Or(r.Subject(), "-"), cmp.Or(r.Version, "-"), string(r.Delivery), r.Sync, r.Health, r.Reason})
 	}
 	a.printTable("CLUSTER\t"+headings+"\tDELIVERY\tSYNC\tHEALTH\t", cells)
-}
-
-func (a *app) printNextSteps(stack *stacks.Stack, outputs engine.Outputs) {
-	if dns := stack.Spec.DNS; !a.sandbox && dns != nil && dns.Parent == nil && !dns.Delegated {
-		a.print("\nDelegate %s to these name servers, then set keelson:dns.delegated: %s", dns.Zone, strings.Join(outputs.NameServers, " "))
-	}
-	a.print("\nTo reach the clusters with kubectl:")
-	for _, c := range stack.Clusters {
-		if a.sandbox {
-			a.print("  keelson sandbox kubeconfig %s %s > %s.kubeconfig && kubectl --kubeconfig %[3]s.kubeconfig get pods -A", stack.Name, c.Key, c.Name)
-		} else {
-			a.print("  aws eks update-kubeconfig --region %s --name %s", stack.Spec.Region, c.Name)
-		}
-	}
 }

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keelson-platform/keelson/internal/client/images"
 	"github.com/keelson-platform/keelson/internal/sandbox/toolchain"
 )
 
@@ -107,8 +106,6 @@ func (s state) env(login session, region string, toolDirs, environ []string) Env
 		"PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
 		// The bucket keeps every version of the state, and moto keeps them in memory.
 		"PULUMI_DIY_BACKEND_GZIP": "true",
-
-		images.LoopbackOnly: "true",
 
 		"NO_PROXY": noProxy,
 		"no_proxy": noProxy,

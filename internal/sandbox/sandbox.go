@@ -60,11 +60,7 @@ func (c Cluster) ID() cloud.ClusterID {
 // The state is in KEELSON_SANDBOX_DIR, or else in a folder of the cache that is named after the project's.
 func Open(projectDir string) (*Sandbox, error) {
 	if dir := os.Getenv("KEELSON_SANDBOX_DIR"); dir != "" {
-		dir, err := filepath.Abs(dir)
-		if err != nil {
-			return nil, err
-		}
-		return &Sandbox{state: state(dir)}, nil
+		return At(dir)
 	}
 	project, err := filepath.Abs(projectDir)
 	if err == nil {
@@ -79,6 +75,15 @@ func Open(projectDir string) (*Sandbox, error) {
 	}
 	sum := sha256.Sum256([]byte(project))
 	return &Sandbox{state: state(filepath.Join(cache, "sandboxes", hex.EncodeToString(sum[:6])))}, nil
+}
+
+// At returns the sandbox whose state is in a folder.
+func At(dir string) (*Sandbox, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	return &Sandbox{state: state(dir)}, nil
 }
 
 // Dir returns the state folder. Once the sandbox has started, callers may keep files of their own in it until Down.

@@ -143,11 +143,17 @@ func TestAccessEntriesDecideWhoGetsInAndDownLeavesNothing(t *testing.T) {
 		return described.Cluster.Status != "CREATING"
 	})
 	clientOf := func(role string) *kube.Client {
-		client, err := kube.FromKubeconfig(fmt.Appendf(nil, `{contexts: [{context: {}}],
-  clusters: [{cluster: {server: %q, certificate-authority-data: %q}}],
-  users: [{user: {exec: {apiVersion: client.authentication.k8s.io/v1beta1, command: %q, args: [eks, get-token, --cluster-name, hub]}}}]}`,
-			described.Cluster.Endpoint, base64.StdEncoding.EncodeToString(described.Cluster.CertificateAuthority.Data), s.Tools().Path("aws")),
-			envOf(role).Apply(os.Environ()))
+		var env []map[string]string
+		for name, value := range envOf(role).Set {
+			env = append(env, map[string]string{"name": name, "value": value})
+		}
+		encoded, err := json.Marshal(env)
+		check(t, err)
+		client, err := kube.Connect(fmt.Sprintf(`current-context: x
+contexts: [{name: x, context: {cluster: x, user: x}}]
+clusters: [{name: x, cluster: {server: %q, certificate-authority-data: %q}}]
+users: [{name: x, user: {exec: {apiVersion: client.authentication.k8s.io/v1beta1, command: %q, args: [eks, get-token, --cluster-name, hub], env: %s}}}]`,
+			described.Cluster.Endpoint, base64.StdEncoding.EncodeToString(described.Cluster.CertificateAuthority.Data), s.Tools().Path("aws"), encoded))
 		check(t, err)
 		return client
 	}
@@ -157,18 +163,18 @@ func TestAccessEntriesDecideWhoGetsInAndDownLeavesNothing(t *testing.T) {
 	callEKS(t, deployer, "POST", entry+"/access-policies",
 		`{"policyArn": "arn:aws:eks::aws:cluster-access-policy/AmazonEKSClusterAdminPolicy", "accessScope": {"type": "cluster"}}`, nil)
 
-	check(t, admin.Get(ctx, "/api/v1/secrets", nil))
-	if err := stranger.Get(ctx, "/api/v1/secrets", nil); !kube.IsUnauthorized(err) {
+	check(t, admin.Get(ctx, kube.Namespaces.Named("default"), nil))
+	if err := stranger.Get(ctx, kube.Namespaces.Named("default"), nil); !kube.IsUnauthorized(err) {
 		t.Errorf("a role without an access entry got %v", err)
 	}
 	callEKS(t, deployer, "DELETE", entry, "", nil)
-	eventually(t, "the revoked role is refused", func() bool { return kube.IsUnauthorized(admin.Get(ctx, "/api/v1/secrets", nil)) })
+	eventually(t, "the revoked role is refused", func() bool { return kube.IsUnauthorized(admin.Get(ctx, kube.Namespaces.Named("default"), nil)) })
 
 	kubeconfig, err := s.Kubeconfig(ctx, cloud.ClusterID{Account: account, Region: region, Name: "hub"})
 	check(t, err)
-	own, err := kube.FromKubeconfig(kubeconfig, []string{})
+	own, err := kube.Connect(string(kubeconfig))
 	check(t, err)
-	check(t, own.Get(ctx, "/api/v1/secrets", nil))
+	check(t, own.Get(ctx, kube.Namespaces.Named("default"), nil))
 
 	status := statusOf(t, s)
 	alive := remember(t, status.Processes)

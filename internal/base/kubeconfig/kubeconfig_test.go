@@ -11,7 +11,7 @@ func TestTheKubeconfigLeadsToTheClusterAndSignsWithTheUsersOwnCredentials(t *tes
 	const args = `"args":["eks","get-token","--cluster-name","dev-hub","--region","eu-west-1","--output","json"`
 	for role, want := range map[string]string{"": args + `],"command":"aws"}`, "arn:r": args + `,"--role-arn","arn:r"],"command":"aws"}`} {
 		text := EKS{Name: "dev-hub", Region: "eu-west-1", Endpoint: "https://127.0.0.1:1", RoleARN: role}.String()
-		client, err := kube.FromKubeconfig([]byte(text), []string{})
+		client, err := kube.Connect(text)
 		if err != nil || client.Server() != "https://127.0.0.1:1" || !strings.Contains(text, want) {
 			t.Errorf("got %s, %v; want %s", text, err, want)
 		}

@@ -9,9 +9,6 @@ import (
 
 const hashLength = 8
 
-// ExtensionType is followed by an extension's name in the Pulumi type of its component.
-const ExtensionType = "keelson:extension:"
-
 // Fit joins parts into a name of at most limit characters. The name ends in a hash of the parts, so that neither
 // shortening nor parts that join alike ("a-b", "c" and "a", "b-c") make two names equal.
 func Fit(limit int, parts ...string) string {

@@ -15,6 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/keelson-platform/keelson/internal/base/atomicfile"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 )
 
 // Ref names a chart in a repository. Repo is https://host/path for a classic repository (http only on
@@ -55,7 +56,7 @@ func parseRepo(text string) (*url.URL, error) {
 	case repo.User != nil:
 		return nil, errors.New("the repository's URL holds credentials: " +
 			"remove them, and give them to `helm repo add` or `helm registry login`")
-	case repo.Scheme != "https" && repo.Scheme != "oci" && (repo.Scheme != "http" || !isLoopback(repo)):
+	case repo.Scheme != "https" && repo.Scheme != "oci" && (repo.Scheme != "http" || !formats.IsLoopback(repo.Host)):
 		return nil, fmt.Errorf("%s is not a secure repository: use https:// or oci://", repo)
 	}
 	return repo, nil

@@ -22,7 +22,7 @@ type indexEntry struct {
 // pullClassic downloads from a repository that has an index.yaml.
 func pullClassic(ctx context.Context, web *fetcher, repo *url.URL, ref Ref) ([]byte, error) {
 	indexURL := repo.JoinPath("index.yaml")
-	text, err := web.get(ctx, indexURL, nil)
+	text, err := web.get(ctx, indexURL)
 	if err != nil {
 		return nil, err
 	}
@@ -35,10 +35,10 @@ func pullClassic(ctx context.Context, web *fetcher, repo *url.URL, ref Ref) ([]b
 		return nil, fmt.Errorf("index.yaml: %w", err)
 	}
 	var archive []byte
-	if location.Scheme == "oci" {
-		archive, err = pullListedOCI(ctx, web, location)
+	if location.Scheme == "oci" { // as oci://host/name:tag
+		archive, err = pullTag(ctx, web, location.Host+location.Path)
 	} else {
-		archive, err = web.get(ctx, location, nil)
+		archive, err = web.get(ctx, location)
 	}
 	if err != nil || entry.Digest == "" { // an index need not list digests
 		return archive, err

@@ -1,16 +1,16 @@
 package chartdir
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/keelson-platform/keelson/internal/client/helmcli"
 )
 
 // pullWithHelm downloads from a private repository with the credentials that the user gave to helm.
@@ -19,25 +19,26 @@ func pullWithHelm(ctx context.Context, repo *url.URL, ref Ref, denied error) ([]
 	if repo.Scheme == "oci" {
 		login = "helm registry login " + repo.Host
 	}
-	if _, err := exec.LookPath("helm"); err != nil {
+	helm, err := helmcli.Find("")
+	if err != nil {
 		return nil, fmt.Errorf("%w: check the address; if the repository is private, install helm and run `%s`", denied, login)
 	}
-	archive, err := helmPull(ctx, repo, ref)
+	archive, err := helmPull(ctx, helm, repo, ref)
 	if err != nil {
 		return nil, fmt.Errorf("%w, and %w: check the address; if the repository is private, run `%s`", denied, err, login)
 	}
 	return archive, nil
 }
 
-func helmPull(ctx context.Context, repo *url.URL, ref Ref) ([]byte, error) {
+func helmPull(ctx context.Context, helm helmcli.Helm, repo *url.URL, ref Ref) ([]byte, error) {
 	source := repo.String()
 	if repo.Scheme != "oci" {
 		// Helm uses a classic repository's credentials only when it is called by its local name.
 		var err error
-		if source, err = helmRepoName(ctx, source); err != nil {
+		if source, err = helmRepoName(ctx, helm, source); err != nil {
 			return nil, err
 		}
-		if _, err := helm(ctx, "repo", "update", "--", source); err != nil {
+		if _, err := helm.Run(ctx, "", "repo", "update", "--", source); err != nil {
 			return nil, err
 		}
 	}
@@ -46,7 +47,7 @@ func helmPull(ctx context.Context, repo *url.URL, ref Ref) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	if _, err := helm(ctx, "pull", "--version", ref.Version, "--destination", dir, "--", source+"/"+ref.Name); err != nil {
+	if _, err := helm.Run(ctx, "", "pull", "--version", ref.Version, "--destination", dir, "--", source+"/"+ref.Name); err != nil {
 		return nil, err
 	}
 	written, err := os.ReadDir(dir)
@@ -56,9 +57,9 @@ func helmPull(ctx context.Context, repo *url.URL, ref Ref) ([]byte, error) {
 	return os.ReadFile(filepath.Join(dir, written[0].Name()))
 }
 
-func helmRepoName(ctx context.Context, address string) (string, error) {
+func helmRepoName(ctx context.Context, helm helmcli.Helm, address string) (string, error) {
 	// Some versions of helm fail when the list is empty, which comes to the same here.
-	list, _ := helm(ctx, "repo", "list", "--output", "json")
+	list, _ := helm.Run(ctx, "", "repo", "list", "--output", "json")
 	var repos []struct{ Name, URL string }
 	if json.Unmarshal(list, &repos) == nil {
 		for _, r := range repos {
@@ -68,15 +69,4 @@ func helmRepoName(ctx context.Context, address string) (string, error) {
 		}
 	}
 	return "", errors.New("helm does not know the repository")
-}
-
-func helm(ctx context.Context, args ...string) ([]byte, error) {
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "helm", args...)
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		return nil, fmt.Errorf("helm %s failed (%w: %s)", args[0], err, bytes.TrimSpace(stderr.Bytes()))
-	}
-	return out, nil
 }

@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"time"
+
+	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+
+	"github.com/keelson-platform/keelson/internal/base/formats"
 )
 
 const (
@@ -16,33 +19,21 @@ const (
 	downloadTimeout = 5 * time.Minute
 )
 
-// fetcher gets documents over HTTPS. It allows plain HTTP on loopback when the repository itself is there.
-type fetcher struct {
-	client   *http.Client
-	loopback bool
-}
+// fetcher is the transport for one repository. It insists on HTTPS, through every redirect and request for a token,
+// but allows plain HTTP on loopback when the repository itself is there.
+type fetcher struct{ loopback bool }
 
-func newFetcher(repo *url.URL) *fetcher {
-	f := &fetcher{loopback: isLoopback(repo)}
-	f.client = &http.Client{Timeout: downloadTimeout, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		if len(via) >= 10 {
-			return errors.New("too many redirects")
-		}
-		if next.URL.Host != via[0].URL.Host {
-			next.Header.Del("Authorization")
-		}
-		return f.allow(next.URL)
-	}}
-	return f
-}
+func newFetcher(repo *url.URL) *fetcher { return &fetcher{loopback: formats.IsLoopback(repo.Host)} }
 
-func isLoopback(u *url.URL) bool {
-	address, err := netip.ParseAddr(u.Hostname())
-	return u.Hostname() == "localhost" || err == nil && address.IsLoopback()
+func (f *fetcher) RoundTrip(request *http.Request) (*http.Response, error) {
+	if err := f.allow(request.URL); err != nil {
+		return nil, err
+	}
+	return http.DefaultTransport.RoundTrip(request)
 }
 
 func (f *fetcher) allow(u *url.URL) error {
-	if u.Scheme == "https" || u.Scheme == "http" && f.loopback && isLoopback(u) {
+	if u.Scheme == "https" || u.Scheme == "http" && f.loopback && formats.IsLoopback(u.Host) {
 		return nil
 	}
 	return fmt.Errorf("the repository points to %s://%s, which is not HTTPS", u.Scheme, u.Host)
@@ -50,48 +41,56 @@ func (f *fetcher) allow(u *url.URL) error {
 
 // statusError is an answer other than 200.
 type statusError struct {
-	code      int
-	path      string
-	challenge string // the WWW-Authenticate header
+	code int
+	path string
 }
 
 func (e *statusError) Error() string {
 	return fmt.Sprintf("%s: %d %s", e.path, e.code, http.StatusText(e.code))
 }
 
-func hasStatus(err error, code int) bool {
-	var status *statusError
-	return errors.As(err, &status) && status.code == code
+// statusOf returns the HTTP status with which a repository or a registry has refused, and 0 for any other error.
+func statusOf(err error) int {
+	if refusal, ok := errors.AsType[*statusError](err); ok {
+		return refusal.code
+	}
+	if refusal, ok := errors.AsType[*transport.Error](err); ok {
+		return refusal.StatusCode
+	}
+	return 0
 }
 
 func isDenied(err error) bool {
-	return hasStatus(err, http.StatusUnauthorized) || hasStatus(err, http.StatusForbidden)
+	return statusOf(err) == http.StatusUnauthorized || statusOf(err) == http.StatusForbidden
 }
 
-func (f *fetcher) get(ctx context.Context, u *url.URL, header http.Header) ([]byte, error) {
-	if err := f.allow(u); err != nil {
-		return nil, err
-	}
+func (f *fetcher) get(ctx context.Context, u *url.URL) ([]byte, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
 	if err != nil {
 		return nil, err
 	}
-	if header != nil {
-		request.Header = header.Clone()
-	}
 	// Otherwise the client unzips an archive that a server labels with Content-Encoding: gzip.
 	request.Header.Set("Accept-Encoding", "identity")
-	response, err := f.client.Do(request)
+	response, err := (&http.Client{Transport: f, Timeout: downloadTimeout}).Do(request)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {
-		return nil, &statusError{response.StatusCode, u.Path, response.Header.Get("WWW-Authenticate")}
+		_ = response.Body.Close() // the status says what failed
+		return nil, &statusError{response.StatusCode, u.Path}
 	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxDownload+1))
-	if err == nil && len(body) > maxDownload {
-		err = fmt.Errorf("%s is larger than %d MiB", u.Path, maxDownload>>20)
+	return readBounded(response.Body, u.Path)
+}
+
+// readBounded reads and closes a download.
+func readBounded(download io.ReadCloser, what string) ([]byte, error) {
+	defer func() { _ = download.Close() }()
+	content, err := io.ReadAll(io.LimitReader(download, maxDownload+1))
+	if err != nil {
+		return nil, fmt.Errorf("download %s: %w", what, err)
 	}
-	return body, err
+	if len(content) > maxDownload {
+		return nil, fmt.Errorf("%s is larger than %d MiB", what, maxDownload>>20)
+	}
+	return content, nil
 }

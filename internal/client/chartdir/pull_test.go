@@ -57,9 +57,10 @@ func ociRegistry(t *testing.T, tag, archive, listed string) string {
 		case r.Header.Get("Authorization") != "Bearer t":
 			w.Header().Set("WWW-Authenticate", `Bearer realm="http://`+r.Host+`/token",service="demo"`)
 			w.WriteHeader(http.StatusUnauthorized)
-		case r.URL.Path == "/v2/org/demo/manifests/"+tag && r.Header.Get("Accept") == manifestType:
-			_, _ = fmt.Fprintf(w, `{"layers": [{"mediaType": "provenance"}, {"mediaType": %q, "digest": "sha256:%s"}]}`,
-				chartType, digest(listed))
+		case r.URL.Path == "/v2/org/demo/manifests/"+tag:
+			w.Header().Set("Content-Type", "application/vnd.oci.image.manifest.v1+json")
+			_, _ = fmt.Fprintf(w, `{"layers": [{"mediaType": "provenance"}, {"mediaType": %q, "digest": "sha256:%s", "size": %d}]}`,
+				chartType, digest(listed), len(archive))
 		case r.URL.Path == "/v2/org/demo/blobs/sha256:"+digest(listed):
 			http.Redirect(w, r, store.URL, http.StatusTemporaryRedirect)
 		default:
@@ -110,7 +111,7 @@ func TestAFailedPullSaysWhyAndLeavesNothing(t *testing.T) {
 		want string
 	}{
 		{Ref{at(classic(other, good)), "demo", "1.2.3"}, "but the repository lists"},
-		{Ref{ociRegistry(t, "1.2.3", other, good), "demo", "1.2.3"}, "but the repository lists"},
+		{Ref{ociRegistry(t, "1.2.3", other, good), "demo", "1.2.3"}, "error verifying sha256 checksum"},
 		{Ref{at(classic(other, other)), "demo", "1.2.3"}, "is another chart"},
 		{Ref{at(classic("text", "text")), "demo", "1.2.3"}, "is not a chart"},
 		{Ref{at(classic(good, good)), "deno", "1.2.3"}, `did you mean "demo"?`},

@@ -4,18 +4,17 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/keelson-platform/keelson/internal/base/fixture"
 )
 
 // upstream returns the real charts in the folder beside the checkout, by name.
 func upstream(t *testing.T) map[string]*Chart {
 	t.Helper()
-	found, err := filepath.Glob("../../../../shared/upstream/*/Chart.yaml")
+	found, err := filepath.Glob(fixture.Upstream(t, "*", "Chart.yaml"))
 	must(t, err)
 	if len(found) == 0 {
-		if os.Getenv("CI") != "" {
-			t.Fatal("../shared/upstream is missing beside the checkout")
-		}
-		t.Skip("needs the real charts' values in ../shared/upstream")
+		t.Fatal("../shared/upstream has no charts")
 	}
 	charts := map[string]*Chart{}
 	for _, file := range found {

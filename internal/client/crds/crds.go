@@ -12,8 +12,6 @@ import (
 )
 
 const (
-	// Collection is the API path that a CRD's name is appended to.
-	Collection = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/"
 	// FieldManager owns what Establish applies.
 	FieldManager = "keelson"
 	timeout      = 5 * time.Minute
@@ -27,7 +25,7 @@ func Establish(ctx context.Context, client *kube.Client, definitions []map[strin
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	for _, definition := range definitions {
-		if err := client.Apply(ctx, Collection+Name(definition), FieldManager, definition); err != nil {
+		if err := client.Apply(ctx, kube.CRDs.Named(Name(definition)), FieldManager, definition); err != nil {
 			return fmt.Errorf("apply CRD %s: %w", Name(definition), err)
 		}
 	}
@@ -45,7 +43,7 @@ func established(ctx context.Context, client *kube.Client, name string) (bool, e
 			Conditions []struct{ Type, Status, Message string }
 		}
 	}
-	if err := client.Get(ctx, Collection+name, &live); err != nil {
+	if err := client.Get(ctx, kube.CRDs.Named(name), &live); err != nil {
 		return false, err
 	}
 	done := false

@@ -4,7 +4,6 @@ package helmstate
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"strconv"
 	"strings"
 
@@ -23,17 +22,13 @@ type Release struct {
 
 // Read returns a release's state, from the labels of the Secrets that Helm keeps.
 func Read(ctx context.Context, client *kube.Client, namespace, name string) (Release, error) {
-	var secrets struct {
-		Items []struct {
-			Metadata struct{ Labels map[string]string }
-		}
-	}
 	release := Release{Namespace: namespace, Name: name}
-	if err := client.Get(ctx, release.historyPath(), &secrets); err != nil {
+	secrets, err := client.ListMeta(ctx, release.history())
+	if err != nil {
 		return release, fmt.Errorf("read the history of release %s: %w", name, err)
 	}
-	for _, secret := range secrets.Items {
-		labels := secret.Metadata.Labels
+	for _, secret := range secrets {
+		labels := secret.Labels
 		revision, err := strconv.Atoi(labels["version"])
 		if err != nil {
 			continue
@@ -48,8 +43,8 @@ func Read(ctx context.Context, client *kube.Client, namespace, name string) (Rel
 	return release, nil
 }
 
-func (r Release) historyPath() string {
-	return "/api/v1/namespaces/" + r.Namespace + "/secrets?labelSelector=" + url.QueryEscape("owner=helm,name="+r.Name)
+func (r Release) history() kube.Ref {
+	return kube.Secrets.In(r.Namespace).Labelled("owner=helm,name=" + r.Name)
 }
 
 // Stuck returns an error that names the way out, if Helm holds the release locked.

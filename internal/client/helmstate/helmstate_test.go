@@ -1,20 +1,19 @@
 package helmstate
 
 import (
-	"encoding/pem"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/client/kube/kubetest"
 )
 
 // clusterWith serves the history of the release ns/app, given as "REVISION STATUS", and forbids all else.
 func clusterWith(t *testing.T, history ...string) *kube.Client {
 	t.Helper()
-	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return kubetest.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/api/v1/namespaces/ns/secrets" || r.URL.Query().Get("labelSelector") != "owner=helm,name=app" {
 			http.Error(w, "forbidden", http.StatusForbidden)
 			return
@@ -25,13 +24,7 @@ func clusterWith(t *testing.T, history ...string) *kube.Client {
 			items = append(items, fmt.Sprintf(`{"metadata": {"labels": {"version": %q, "status": %q}}}`, revision, status))
 		}
 		fmt.Fprintf(w, `{"items": [%s]}`, strings.Join(items, ","))
-	}))
-	t.Cleanup(server.Close)
-	client, err := kube.New(kube.Config{Server: server.URL, CA: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return client
+	})
 }
 
 func TestAStuckReleaseNamesTheWayOut(t *testing.T) {

@@ -24,8 +24,8 @@ type Record struct {
 // Record decodes the deployed revision's Secret, which holds JSON in gzip in base64.
 func (r Release) Record(ctx context.Context, client *kube.Client) (record Record, err error) {
 	var secret struct{ Data struct{ Release []byte } }
-	path := fmt.Sprintf("/api/v1/namespaces/%s/secrets/sh.helm.release.v1.%s.v%d", r.Namespace, r.Name, r.Deployed)
-	if err := client.Get(ctx, path, &secret); err != nil {
+	name := fmt.Sprintf("sh.helm.release.v1.%s.v%d", r.Name, r.Deployed)
+	if err := client.Get(ctx, kube.Secrets.In(r.Namespace).Named(name), &secret); err != nil {
 		return record, err
 	}
 	unzipped, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(secret.Data.Release)))
@@ -38,5 +38,5 @@ func (r Release) Record(ctx context.Context, client *kube.Client) (record Record
 
 // Forget deletes the release's history, and none of its objects.
 func (r Release) Forget(ctx context.Context, client *kube.Client) error {
-	return client.Delete(ctx, r.historyPath())
+	return client.DeleteAll(ctx, r.history())
 }

@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"regexp"
 	"strings"
 	"time"
 
 	"github.com/google/go-containerregistry/pkg/authn"
+
+	"github.com/keelson-platform/keelson/internal/client/awscli"
 )
 
 // ecrHost matches private registries in every partition, with their FIPS and dual-stack names. It is exact because
@@ -32,34 +33,28 @@ func ecrEndpointOf(host string) (ecrEndpoint, bool) {
 	return ecrEndpoint{region: match[2], fips: match[1] != ""}, true
 }
 
-// awsErrorCode picks the one part of the AWS CLI's complaints that is sure to hold no credential.
-var awsErrorCode = regexp.MustCompile(`An error occurred \((\w+)\)`)
-
 // login asks the AWS CLI, which deploying needs anyway. The SDK would be compiled into every `pulumi up`.
 func (e ecrEndpoint) login(ctx context.Context, timeout time.Duration) (authn.Authenticator, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "aws", "ecr", "get-login-password", "--region", e.region)
-	cmd.Env = append(os.Environ(), "AWS_CLI_AUTO_PROMPT=off")
+	var env []string
 	if e.fips {
-		cmd.Env = append(cmd.Env, "AWS_USE_FIPS_ENDPOINT=true")
+		env = []string{"AWS_USE_FIPS_ENDPOINT=true"}
 	}
-	cmd.WaitDelay = time.Second
-	output, err := cmd.Output()
+	const operation = "ecr get-login-password"
+	output, err := awscli.Run(ctx, env, operation, "--region", e.region)
 	password := strings.TrimSpace(string(output))
 
-	outcome := "failed"
-	switch exit, exited := errors.AsType[*exec.ExitError](err); {
+	outcome := "failed" // The CLI's own words are not repeated, since they may quote a credential.
+	switch {
 	case err == nil && password != "":
 		return &authn.Basic{Username: "AWS", Password: password}, nil
 	case errors.Is(err, exec.ErrNotFound):
 		return nil, errors.New("logging in to ECR needs the AWS CLI: install it, and put aws on PATH")
 	case ctx.Err() != nil:
 		outcome = "did not finish in time"
-	case exited:
-		if match := awsErrorCode.FindSubmatch(exit.Stderr); match != nil {
-			outcome = "failed with " + string(match[1])
-		}
+	case awscli.Code(err) != "":
+		outcome = "failed with " + awscli.Code(err)
 	}
-	return nil, fmt.Errorf("`%s` %s: sign in to AWS as an identity that is allowed ecr:GetAuthorizationToken", strings.Join(cmd.Args, " "), outcome)
+	return nil, fmt.Errorf("`aws %s --region %s` %s: sign in to AWS as an identity that is allowed ecr:GetAuthorizationToken", operation, e.region, outcome)
 }

@@ -12,6 +12,8 @@ import (
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/keelson-platform/keelson/internal/base/imageref"
 )
 
 // LockFile holds the digests of locked stacks, in the project's folder.
@@ -130,11 +132,11 @@ func eachEntry(mapping *yaml.Node, visit func(key, value *yaml.Node) error) erro
 
 // checkEntry holds for what is read and for what is written.
 func checkEntry(image, digest string) error {
-	switch ref, err := Parse(image); {
+	switch ref, err := imageref.Parse(image); {
 	case err != nil:
 		return err
-	case !digestPattern.MatchString(digest):
-		return fmt.Errorf("image %s has no valid digest: %s", image, digestForm)
+	case !imageref.IsDigest(digest):
+		return fmt.Errorf("image %s has no valid digest: %s", image, imageref.DigestForm)
 	case ref.Digest != "" && ref.Digest != digest:
 		return fmt.Errorf("image %s is given another digest than its own: make them the same", image)
 	case digest == standIn(image):

@@ -19,7 +19,7 @@ func TestDockersConfigurationLogsIn(t *testing.T) {
 	w.dockerLogin(w.host, "ci", secret)
 	w.wantDigest(image, want)
 
-	t.Setenv(LoopbackOnly, "true")
+	w.loopbackOnly = true
 	w.wantFailure(image, "the sandbox reads no credentials")
 }
 

@@ -5,25 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/netip"
-	"net/url"
-)
 
-// LoopbackOnly names the variable that the sandbox sets. While it is not empty no credentials are read, and a registry
-// that is not on loopback is never contacted: its images get stand-in digests.
-const LoopbackOnly = "KEELSON_IMAGES_LOOPBACK_ONLY"
+	"github.com/keelson-platform/keelson/internal/base/formats"
+)
 
 // standIn is stable, so that a second preview is empty, and starts with zeros, so that people can tell it too.
 func standIn(image string) string {
 	sum := sha256.Sum256([]byte(image))
 	return fmt.Sprintf("sha256:%032d%x", 0, sum[:16])
-}
-
-// isLoopback goes by the spelling of HOST[:PORT]: asking DNS would itself leave the machine.
-func isLoopback(hostPort string) bool {
-	host := (&url.URL{Host: hostPort}).Hostname()
-	address, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && address.IsLoopback()
 }
 
 var (
@@ -39,7 +28,7 @@ type guard struct {
 
 func (g guard) RoundTrip(request *http.Request) (*http.Response, error) {
 	switch {
-	case isLoopback(request.URL.Host):
+	case formats.IsLoopback(request.URL.Host):
 	case g.loopbackOnly:
 		return nil, errLeavesLoopback
 	case request.URL.Scheme != "https": // go-containerregistry would send passwords in the clear to private addresses.

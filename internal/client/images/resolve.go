@@ -1,3 +1,4 @@
+// Package images turns image tags into digests, from registries or from the lock file.
 package images
 
 import (
@@ -6,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -15,6 +15,9 @@ import (
 	"github.com/google/go-containerregistry/pkg/name"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/keelson-platform/keelson/internal/base/formats"
+	"github.com/keelson-platform/keelson/internal/base/imageref"
 )
 
 const (
@@ -23,10 +26,12 @@ const (
 )
 
 // Resolve returns each reference's digest, by its String(): that of the multi-architecture index, if the tag names
-// one. standIns lists, sorted, the references that got a made-up digest under LoopbackOnly. The error names every
-// image that failed, and comes with no digests.
-func Resolve(ctx context.Context, refs []Ref) (digests map[string]string, standIns []string, err error) {
-	return newResolver(remote.DefaultTransport).resolve(ctx, refs)
+// one. The error names every image that failed, and comes with no digests.
+//
+// With loopbackOnly no credentials are read, and a registry that is not on loopback is never contacted. Its images get
+// made-up digests, and standIns lists them, sorted.
+func Resolve(ctx context.Context, refs []imageref.Ref, loopbackOnly bool) (digests map[string]string, standIns []string, err error) {
+	return newResolver(remote.DefaultTransport, loopbackOnly).resolve(ctx, refs)
 }
 
 // A resolver serves one call of Resolve, so nothing that it remembers can go stale.
@@ -39,16 +44,16 @@ type resolver struct {
 	silent    sync.Map // The hosts that timed out: their other images fail at once.
 }
 
-func newResolver(transport http.RoundTripper) *resolver {
-	return &resolver{guard: guard{transport, os.Getenv(LoopbackOnly) != ""}, timeout: 30 * time.Second, pause: 500 * time.Millisecond}
+func newResolver(transport http.RoundTripper, loopbackOnly bool) *resolver {
+	return &resolver{guard: guard{transport, loopbackOnly}, timeout: 30 * time.Second, pause: 500 * time.Millisecond}
 }
 
-func (r *resolver) resolve(ctx context.Context, refs []Ref) (map[string]string, []string, error) {
+func (r *resolver) resolve(ctx context.Context, refs []imageref.Ref) (map[string]string, []string, error) {
 	digests, tags := map[string]string{}, map[string]name.Tag{}
 	var standIns []string
 	for _, ref := range refs {
 		image := ref.String()
-		if _, err := Parse(image); err != nil {
+		if _, err := imageref.Parse(image); err != nil {
 			return nil, nil, err
 		}
 		repository, err := name.NewRepository(ref.Repository)
@@ -57,7 +62,7 @@ func (r *resolver) resolve(ctx context.Context, refs []Ref) (map[string]string, 
 			return nil, nil, err
 		case ref.Digest != "":
 			digests[image] = ref.Digest
-		case r.guard.loopbackOnly && !isLoopback(repository.RegistryStr()):
+		case r.guard.loopbackOnly && !formats.IsLoopback(repository.RegistryStr()):
 			digests[image], standIns = standIn(image), append(standIns, image)
 		default:
 			tags[image] = repository.Tag(ref.Tag)

@@ -21,17 +21,19 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/random"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 	"github.com/google/go-containerregistry/pkg/v1/types"
+
+	"github.com/keelson-platform/keelson/internal/base/imageref"
 )
 
 func isManifest(in *http.Request) bool { return strings.Contains(in.URL.Path, "/manifests/") }
 
 func TestTheDigestChangesWhenTheTagMovesAndOnlyThen(t *testing.T) {
 	w := newWorld(t)
-	ref := Ref{Repository: w.host + "/shop", Tag: "main"}
+	ref := imageref.Ref{Repository: w.host + "/shop", Tag: "main"}
 	for range 2 {
 		want := w.push("shop:main")
 		for range 2 {
-			if digests, _, err := Resolve(t.Context(), []Ref{ref}); err != nil || digests[ref.String()] != want {
+			if digests, _, err := Resolve(t.Context(), []imageref.Ref{ref}, false); err != nil || digests[ref.String()] != want {
 				t.Errorf("got %v and %v, want %s", digests, err, want)
 			}
 		}
@@ -80,8 +82,8 @@ func TestAHeadWithoutADigestIsFollowedByAGet(t *testing.T) {
 
 func TestADigestNeedsNoRegistry(t *testing.T) {
 	w := newWorld(t)
-	for _, loopbackOnly := range []string{"", "true"} {
-		t.Setenv(LoopbackOnly, loopbackOnly)
+	for _, loopbackOnly := range []bool{false, true} {
+		w.loopbackOnly = loopbackOnly
 		w.wantDigest("registry.test/shop@"+digestA, digestA)
 		w.wantDigest(w.host+"/shop:1@"+digestB, digestB)
 	}
@@ -155,7 +157,7 @@ func TestAnUntrustedCertificateIsAnError(t *testing.T) {
 	server.Config.ErrorLog = quiet
 	server.StartTLS()
 	defer server.Close()
-	_, _, err := Resolve(t.Context(), []Ref{{Repository: server.Listener.Addr().String() + "/shop", Tag: "1"}})
+	_, _, err := Resolve(t.Context(), []imageref.Ref{{Repository: server.Listener.Addr().String() + "/shop", Tag: "1"}}, false)
 	wantError(t, err, "unknown authority")
 }
 
@@ -166,7 +168,7 @@ func TestASilentRegistryIsNotWaitedForOncePerImage(t *testing.T) {
 		<-in.Context().Done()
 		return true
 	})
-	t.Setenv(LoopbackOnly, "true") // So that the short timeout cannot strike the search for credentials.
+	w.loopbackOnly = true // So that the short timeout cannot strike the search for credentials.
 	var images []string
 	for i := range 10 * parallel {
 		images = append(images, fmt.Sprintf("%s/shop:%d", w.host, i))
@@ -182,7 +184,7 @@ func TestAnInterruptIsNotBlamedOnTheRegistry(t *testing.T) {
 	w := newWorld(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, _, err := newResolver(w).resolve(ctx, []Ref{{Repository: w.host + "/shop", Tag: "1"}}); !errors.Is(err, context.Canceled) {
+	if _, _, err := newResolver(w, false).resolve(ctx, []imageref.Ref{{Repository: w.host + "/shop", Tag: "1"}}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -198,7 +200,7 @@ func TestPlainHTTPIsOnlyForLoopback(t *testing.T) {
 
 func TestTheSandboxMakesUpStableDigestsForOtherRegistries(t *testing.T) {
 	w := newWorld(t)
-	t.Setenv(LoopbackOnly, "true")
+	w.loopbackOnly = true
 	w.program("aws", "echo "+secret)
 	w.program("docker-credential-test", "")
 	w.write("config.json", `{"credsStore": "test"}`)
@@ -213,7 +215,7 @@ func TestTheSandboxMakesUpStableDigestsForOtherRegistries(t *testing.T) {
 	if again, _, _ := w.resolve(append(others, local)...); !maps.Equal(again, digests) {
 		t.Errorf("got %v and then %v", digests, again)
 	}
-	if distinct := slices.Compact(slices.Sorted(maps.Values(digests))); len(distinct) != len(digests) || !digestPattern.MatchString(digests["shop:1"]) {
+	if distinct := slices.Compact(slices.Sorted(maps.Values(digests))); len(distinct) != len(digests) || !imageref.IsDigest(digests["shop:1"]) {
 		t.Errorf("got %v", digests)
 	}
 	if w.count("") != w.count("//"+w.host+"/") || len(w.calls()) > 0 {
@@ -233,7 +235,7 @@ func TestTheSandboxFollowsNoRegistryOffLoopback(t *testing.T) {
 		},
 	} {
 		w := newWorld(t)
-		t.Setenv(LoopbackOnly, "true")
+		w.loopbackOnly = true
 		w.intercept(func(out http.ResponseWriter, in *http.Request) bool { front(out, in); return true })
 		w.wantFailure(w.host+"/shop:1", "not on loopback")
 		if w.count("elsewhere.test") > 0 {

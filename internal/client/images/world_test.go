@@ -20,6 +20,8 @@ import (
 	"github.com/google/go-containerregistry/pkg/registry"
 	"github.com/google/go-containerregistry/pkg/v1/random"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
+
+	"github.com/keelson-platform/keelson/internal/base/imageref"
 )
 
 const secret = "s3cr3t-t0ken"
@@ -29,9 +31,10 @@ var quiet = log.New(io.Discard, "", 0)
 // A world is a registry on loopback, and an empty home folder and PATH.
 type world struct {
 	*testing.T
-	home, host string
-	server     *httptest.Server
-	timeout    time.Duration
+	loopbackOnly bool
+	home, host   string
+	server       *httptest.Server
+	timeout      time.Duration
 
 	mu       sync.Mutex
 	front    func(http.ResponseWriter, *http.Request) (answered bool) // Sees requests before the registry.
@@ -43,7 +46,7 @@ func newWorld(t *testing.T) *world {
 	for _, variable := range []string{"HOME", "PATH", "DOCKER_CONFIG", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR"} {
 		t.Setenv(variable, w.home)
 	}
-	for _, variable := range []string{LoopbackOnly, "REGISTRY_AUTH_FILE", "DOCKER_AUTH_CONFIG", "AWS_USE_FIPS_ENDPOINT"} {
+	for _, variable := range []string{"REGISTRY_AUTH_FILE", "DOCKER_AUTH_CONFIG", "AWS_USE_FIPS_ENDPOINT"} {
 		t.Setenv(variable, "")
 	}
 	store := registry.New(registry.Logger(quiet))
@@ -123,11 +126,11 @@ func (w *world) push(image string) string {
 }
 
 func (w *world) resolve(images ...string) (map[string]string, []string, error) {
-	var refs []Ref
+	var refs []imageref.Ref
 	for _, image := range images {
-		refs = append(refs, must(Parse(image)))
+		refs = append(refs, must(imageref.Parse(image)))
 	}
-	r := newResolver(w)
+	r := newResolver(w, w.loopbackOnly)
 	r.timeout, r.pause = w.timeout, time.Millisecond
 	return r.resolve(w.Context(), refs)
 }
@@ -164,4 +167,22 @@ func (w *world) calls() []string {
 
 func (w *world) dockerLogin(host, user, password string) {
 	w.write("config.json", fmt.Sprintf(`{"auths": {%q: {"auth": %q}}}`, host, base64.StdEncoding.EncodeToString([]byte(user+":"+password))))
+}
+
+var digestA, digestB = "sha256:" + strings.Repeat("a", 64), "sha256:" + strings.Repeat("b", 64)
+
+// wantError also checks that the tests' one secret is not in the message.
+func wantError(t *testing.T, err error, parts ...string) {
+	t.Helper()
+	if err == nil {
+		t.Fatalf("no error, want one with %q", parts)
+	}
+	for _, part := range parts {
+		if !strings.Contains(err.Error(), part) {
+			t.Errorf("%q is not in: %v", part, err)
+		}
+	}
+	if strings.Contains(err.Error(), secret) {
+		t.Errorf("the error holds a credential: %v", err)
+	}
 }

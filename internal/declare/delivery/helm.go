@@ -8,6 +8,7 @@ import (
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/helm"
 	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/declare/object"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
@@ -18,7 +19,7 @@ func (t Target) Helm(ctx *pulumi.Context, set *addon.Set) (map[string]pulumi.Res
 	charts := map[*addon.Resolved]*helm.Release{}
 	for _, r := range set.Addons {
 		var err error
-		charts[r], err = helm.New(ctx, t.Name+"/"+r.Addon.Name, helm.Args{
+		charts[r], err = helm.New(ctx, urns.ChartName(t.Name, r.Addon.Name), helm.Args{
 			Name:           r.Addon.Name,
 			Namespace:      r.Addon.Namespace,
 			Chart:          r.Chart,
@@ -86,7 +87,7 @@ func (t Target) objects(ctx *pulumi.Context, r *addon.Resolved, releases []pulum
 		if addon.Outlives(o) {
 			declare = object.Keep
 		}
-		one, err := declare(ctx, t.Name+"/"+r.Addon.Name+"/objects/"+addon.ObjectID(o), tree.Merge(t.Late.Fill(o), annotated), opts...)
+		one, err := declare(ctx, urns.ObjectName(urns.ChartName(t.Name, r.Addon.Name), addon.ObjectID(o)), tree.Merge(t.Late.Fill(o), annotated), opts...)
 		if err != nil {
 			return nil, err
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/keelson-platform/keelson/internal/base/late"
 	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/client/kube"
 )
 
 // Values holds an output for each name that a mark can carry.
@@ -57,4 +58,13 @@ func Await(ctx context.Context, output pulumi.StringOutput) (string, error) {
 		return "", errors.New("a value that a hook needs is not known yet")
 	}
 	return value, nil
+}
+
+// Connect returns the client for a cluster, once its kubeconfig is known. Like Await, it is for resource hooks.
+func Connect(ctx context.Context, kubeconfig pulumi.StringOutput) (*kube.Client, error) {
+	text, err := Await(ctx, kubeconfig)
+	if err != nil {
+		return nil, fmt.Errorf("wait for the cluster's kubeconfig: %w", err)
+	}
+	return kube.Connect(text)
 }

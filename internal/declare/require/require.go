@@ -4,31 +4,12 @@ package require
 import (
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
-)
 
-// Format is what a text argument must look like.
-type Format struct {
-	pattern *regexp.Regexp
-	what    string
-}
-
-// NewFormat takes a pattern for the whole text, and the words that complete "is not".
-func NewFormat(pattern, what string) Format {
-	return Format{regexp.MustCompile(`^(` + pattern + `)$`), what}
-}
-
-// The formats that several components take.
-var (
-	Account   = NewFormat(`[0-9]{12}`, "an account id of 12 digits")
-	Region    = NewFormat(`[a-z]+(-[a-z]+)+-[0-9]+`, "a region, such as us-east-1")
-	EKSName   = NewFormat(`[A-Za-z0-9][\w-]{0,99}`, "the name of an EKS cluster")
-	Namespace = NewFormat(`[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?`, "a namespace's name")
-	Name      = NewFormat(`[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?`, "a name of lower-case letters, digits, hyphens and dots")
+	"github.com/keelson-platform/keelson/internal/base/formats"
 )
 
 // LogRetentions are the numbers of days for which CloudWatch Logs can keep logs.
@@ -46,8 +27,9 @@ func (a *Args) That(ok bool, format string, args ...any) bool {
 }
 
 // Text wants a value of a format.
-func (a *Args) Text(field, value string, f Format) bool {
-	return a.That(value != "", "%s is required: %s", field, f.what) && a.That(f.pattern.MatchString(value), "%s: %q is not %s", field, value, f.what)
+func (a *Args) Text(field, value string, f formats.Format) bool {
+	return a.That(value != "", "%s is required: %s", field, f.What) &&
+		a.That(f.Matches(value), "%s: %q is not %s, such as %s", field, value, f.What, f.Example)
 }
 
 // LogDays wants one of LogRetentions.

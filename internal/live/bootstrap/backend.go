@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/base/names"
 )
 
@@ -56,7 +57,7 @@ func parseBackend(raw string, account names.Account) (backend, error) {
 	}
 	if query.Has("region") {
 		b.owner.Region = query.Get("region")
-		if !regionPattern.MatchString(b.owner.Region) || b.owner.Partition() != account.Partition() {
+		if !formats.Region.Matches(b.owner.Region) || b.owner.Partition() != account.Partition() {
 			return refuse("name a region of the partition " + account.Partition())
 		}
 	}

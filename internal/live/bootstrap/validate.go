@@ -3,28 +3,24 @@ package bootstrap
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/keelson-platform/keelson/internal/base/formats"
 )
 
 // Whatever ends up in a policy is matched against what it may contain, so that IAM never reads it as a wildcard or a
 // variable, and so that it cannot pose as another part of a token's subject.
 var (
-	stackPattern       = regexp.MustCompile(`^[A-Za-z0-9][\w-]{0,47}$`)
-	accountPattern     = regexp.MustCompile(`^\d{12}$`)
-	regionPattern      = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+$`)
-	roleARNPattern     = regexp.MustCompile(`^arn:[a-z-]+:iam::\d{12}:role/[\w+=,.@/-]+$`)
-	gitHubPattern      = regexp.MustCompile(`^([\w.-]+/[\w.-]+|[\w.-]+@\d+/[\w.-]+@\d+)$`)
-	gitLabPattern      = regexp.MustCompile(`^[\w.-]+(/[\w.-]+)+$`)
-	hostPattern        = regexp.MustCompile(`^[a-z0-9-]+(\.[a-z0-9-]+)+$`)
-	branchPattern      = regexp.MustCompile(`^[\w.+@/-]{1,255}$`)
-	environmentPattern = regexp.MustCompile(`^[\w./-][\w ./-]{0,254}$`)
+	stackFormat       = formats.New(`[A-Za-z0-9][\w-]{0,47}`, "a stack's name", "dev")
+	gitHubFormat      = formats.New(`[\w.-]+/[\w.-]+|[\w.-]+@\d+/[\w.-]+@\d+`, "a GitHub repository", "example/platform")
+	branchFormat      = formats.New(`[\w.+@/-]{1,255}`, "a branch", "main")
+	environmentFormat = formats.New(`[\w./-][\w ./-]{0,254}`, "an environment", "prod")
 )
 
 type problems []error
 
-func (p *problems) match(what, value string, pattern *regexp.Regexp, fix string) {
-	if !pattern.MatchString(value) {
+func (p *problems) match(what, value string, f formats.Format, fix string) {
+	if !f.Matches(value) {
 		*p = append(*p, fmt.Errorf("%s %q is not valid: %s", what, value, fix))
 	}
 }
@@ -32,19 +28,19 @@ func (p *problems) match(what, value string, pattern *regexp.Regexp, fix string)
 // validate reports every problem of the request at once, and returns where its state lives.
 func (r Request) validate() (backend, error) {
 	var p problems
-	p.match("stack name", r.Stack, stackPattern, "use up to 48 letters, digits, hyphens and underscores")
-	p.match("account", r.Account.ID, accountPattern, "use its 12 digits")
-	p.match("region", r.Account.Region, regionPattern, "use a name such as us-east-1")
+	p.match("stack name", r.Stack, stackFormat, "use up to 48 letters, digits, hyphens and underscores")
+	p.match("account", r.Account.ID, formats.Account, "use its 12 digits")
+	p.match("region", r.Account.Region, formats.Region, "use a name such as us-east-1")
 	if _, known := deploymentTiers[r.Environment]; !known {
 		p = append(p, fmt.Errorf("environment %q is not valid: use dev, stage or prod", r.Environment))
 	}
 	const roleFix = "use the ARN of one IAM role, without wildcards or variables"
 	if r.Hub != nil {
-		p.match("the hub's join role", r.Hub.JoinRoleARN, roleARNPattern, roleFix)
-		p.match("the hub's view role", r.Hub.ViewRoleARN, roleARNPattern, roleFix)
+		p.match("the hub's join role", r.Hub.JoinRoleARN, formats.Role, roleFix)
+		p.match("the hub's view role", r.Hub.ViewRoleARN, formats.Role, roleFix)
 	}
 	if r.ParentZoneRole != "" {
-		p.match("the parent zone's role", r.ParentZoneRole, roleARNPattern, roleFix)
+		p.match("the parent zone's role", r.ParentZoneRole, formats.Role, roleFix)
 	}
 	if r.CI != nil {
 		p = append(p, r.CI.Validate())
@@ -61,21 +57,21 @@ func (c CI) Validate() error {
 	case (c.GitHub == "") == (c.GitLab == ""):
 		p = append(p, errors.New("keelson:ci must name one repository: set either github or gitlab"))
 	case c.GitHub != "":
-		p.match("GitHub repository", c.GitHub, gitHubPattern, "use OWNER/REPO or OWNER@ID/REPO@ID"+literal)
+		p.match("GitHub repository", c.GitHub, gitHubFormat, "use OWNER/REPO or OWNER@ID/REPO@ID"+literal)
 	default:
-		p.match("GitLab project", c.GitLab, gitLabPattern, "use GROUP/PROJECT"+literal)
+		p.match("GitLab project", c.GitLab, formats.GitLabProject, "use GROUP/PROJECT"+literal)
 	}
 	if c.Host != "" {
-		p.match("CI host", c.Host, hostPattern, "use a host name in lower case, without scheme, port or path")
+		p.match("CI host", c.Host, formats.Domain, "use a host name in lower case, without scheme, port or path")
 	}
 	if c.Branch != "" {
-		p.match("CI branch", c.Branch, branchPattern, "name one branch"+literal)
+		p.match("CI branch", c.Branch, branchFormat, "name one branch"+literal)
 	}
 	if strings.HasPrefix(c.Branch, "refs/") {
 		p = append(p, fmt.Errorf("CI branch %q is a ref: use the branch's name alone, such as main", c.Branch))
 	}
 	if c.Environment != "" {
-		p.match("CI environment", c.Environment, environmentPattern, "name one environment"+literal)
+		p.match("CI environment", c.Environment, environmentFormat, "name one environment"+literal)
 	}
 	return errors.Join(p...)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/client/awscli"
 	"github.com/keelson-platform/keelson/internal/live/statestore"
 	"github.com/keelson-platform/keelson/internal/offline/plan"
@@ -27,12 +28,12 @@ type counted struct {
 }
 
 var countedQuotas = []counted{
-	{quota{"VPCs", "vpc", "L-F678F1CE"}, "aws:ec2/vpc:Vpc", listed("ec2 describe-vpcs")},
-	{quota{"internet gateways", "vpc", "L-A4707A72"}, "aws:ec2/internetGateway:InternetGateway", listed("ec2 describe-internet-gateways")},
-	{quota{"Elastic IPs", "ec2", "L-0263D0A3"}, "aws:ec2/eip:Eip", listed("ec2 describe-addresses")},
-	{quota{"EKS clusters", "eks", "L-1194D53C"}, "eks:index:Cluster", listed("eks list-clusters")},
+	{quota{"VPCs", "vpc", "L-F678F1CE"}, urns.VPC, listed("ec2 describe-vpcs")},
+	{quota{"internet gateways", "vpc", "L-A4707A72"}, urns.InternetGateway, listed("ec2 describe-internet-gateways")},
+	{quota{"Elastic IPs", "ec2", "L-0263D0A3"}, urns.ElasticIP, listed("ec2 describe-addresses")},
+	{quota{"EKS clusters", "eks", "L-1194D53C"}, urns.EKSComponent, listed("eks list-clusters")},
 	{quota{name: "IAM roles"}, "aws:iam/role:Role", measureRoles},
-	{quota{name: "hosted zones"}, "aws:route53/zone:Zone", measureZones},
+	{quota{name: "hosted zones"}, urns.HostedZone, measureZones},
 }
 
 // Quotas returns the probes that compare what a stack has yet to create with the room that its account has.
@@ -61,7 +62,7 @@ func Quotas(stack *stacks.Stack, state []statestore.Resource) (probes []Probe, e
 		})
 	}
 	probes = append(probes, func(ctx context.Context) Check {
-		return checkGateways(ctx, stack, ofType("aws:ec2/natGateway:NatGateway"))
+		return checkGateways(ctx, stack, ofType(urns.NATGateway))
 	})
 	return append(probes, processorQuotas(stack)...), nil
 }
@@ -91,7 +92,7 @@ func (q quota) limit(ctx context.Context, region string) (int, error) {
 	var answer struct{ Quota struct{ Value *float64 } }
 	in := awscli.Input{"ServiceCode": q.service, "QuotaCode": q.code}
 	err := awscli.Call(ctx, region, "service-quotas get-service-quota", in, &answer)
-	if err != nil && strings.Contains(err.Error(), "NoSuchResourceException") {
+	if awscli.Code(err) == "NoSuchResourceException" {
 		err = awscli.Call(ctx, region, "service-quotas get-aws-default-service-quota", in, &answer)
 	}
 	if err != nil {

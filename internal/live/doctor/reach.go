@@ -9,9 +9,11 @@ import (
 
 	"github.com/keelson-platform/keelson/internal/base/kubeconfig"
 	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/client/awscli"
 	"github.com/keelson-platform/keelson/internal/client/gitrepo"
 	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/client/roles"
 	"github.com/keelson-platform/keelson/internal/live/engine"
 	"github.com/keelson-platform/keelson/internal/live/statestore"
 	"github.com/keelson-platform/keelson/stacks"
@@ -21,7 +23,7 @@ import (
 func Reachability(stack *stacks.Stack, state []statestore.Resource) (probes []Probe) {
 	var outputs engine.Outputs
 	for _, r := range state {
-		if r.Type == "pulumi:pulumi:Stack" {
+		if r.Type == urns.Stack {
 			_ = json.Unmarshal(r.Outputs, &outputs) // it has none until an update has finished
 		}
 	}
@@ -51,7 +53,7 @@ func findAndReach(ctx context.Context, name, region string, c *stacks.Cluster) C
 		}
 	}
 	err := awscli.Call(ctx, region, "eks describe-cluster", awscli.Input{"name": c.Name}, &found)
-	switch missing := err != nil && strings.Contains(err.Error(), "ResourceNotFoundException"); {
+	switch missing := awscli.Code(err) == "ResourceNotFoundException"; {
 	case missing && c.Existing == "":
 		return Skip(name, "%s is not created yet", c.Name)
 	case missing:
@@ -71,21 +73,18 @@ func reachHub(ctx context.Context, stack *stacks.Stack, config string) Check {
 		return reach(ctx, name, config)
 	}
 	role := names.Account{ID: hub.Account, Region: hub.Region}.IAM("role/" + names.ViewRole(hub.Cluster, stack.Name))
-	if err := awscli.Call(ctx, hub.Region, "sts assume-role", awscli.Input{"RoleArn": role, "RoleSessionName": "keelson"}, nil); err != nil {
+	if err := roles.Try(ctx, hub.Region, role); err != nil {
 		return Check{name, Failed, err.Error(), "bring up the hub's stack, with " + stack.Name + " among its keelson:hub.members"}
 	}
 	return Skip(name, "its role %s can be assumed; its API server is tried once the stack has joined", role)
 }
 
-// reach asks for the list of API versions, which everyone may who is signed in, and nobody else.
 func reach(ctx context.Context, name, config string) Check {
-	client, err := kube.FromKubeconfig([]byte(config), nil)
+	client, err := kube.Connect(config)
 	if err != nil {
 		return Check{name, Unknown, err.Error(), "run up, which writes the stack's outputs anew"}
 	}
-	defer client.Close()
-	var versions struct{ Versions []string }
-	err = client.Get(ctx, "/api", &versions)
+	err = client.Ping(ctx)
 	fix := "run from an address in the access.publicCidrs or access.privateFrom of the cluster's stack, and see that the cluster is active in EKS"
 	if kube.IsUnauthorized(err) || kube.IsForbidden(err) {
 		fix = "sign in as one of keelson:access.admins, or give the caller an access entry"

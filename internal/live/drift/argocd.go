@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/client/argo"
+	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/render/apps"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
@@ -19,28 +20,27 @@ const selfHeal = "wait for Argo CD to sync it, and restart a sync that has faile
 
 // checkArgoCD goes through the stack's Applications, apart from pull requests' previews, which come and go.
 func (s Stack) checkArgoCD(ctx context.Context, hub *cluster, clusters []*cluster) (r Report) {
-	var all struct{ Items []application }
-	selector := url.QueryEscape(gitops.StackLabel + "=" + s.Name + ",!" + gitops.PreviewLabel)
-	if err := hub.client.Get(ctx, applications+"?labelSelector="+selector, &all); err != nil {
+	all, err := kube.List[argo.Application](ctx, hub.client, argo.Applications.Labelled(gitops.StackLabel+"="+s.Name+",!"+gitops.PreviewLabel))
+	if err != nil {
 		r.cannotTell(Subject{Layer: layerArgoCD}, err)
 		return r
 	}
 	for _, wanted := range s.generated(hub) {
-		if !slices.ContainsFunc(all.Items, func(a application) bool { return a.Metadata.Name == wanted }) {
+		if !slices.ContainsFunc(all, func(a argo.Application) bool { return a.Metadata.Name == wanted }) {
 			of := Subject{Layer: layerArgoCD, Cluster: hub.key, Resource: "Application/" + gitops.Namespace + "/" + wanted}
 			r.found(Finding{Subject: of, Change: deleted, Repair: "wait for its ApplicationSet to make it again"})
 		}
 	}
 	var checks []func(*Report)
 	charts := &renderer{helm: s.Helm}
-	for _, a := range all.Items {
+	for _, a := range all {
 		labels := a.Metadata.Labels
 		of := Subject{Layer: layerArgoCD, Cluster: labels[gitops.ClusterLabel], Owner: labels[gitops.AddonLabel] + labels[gitops.AppLabel]}
 		i := slices.IndexFunc(clusters, func(c *cluster) bool { return s.isCluster(c, of.Cluster) })
 		if i < 0 || clusters[i].client == nil { // it has left the stack, or is reported as unreachable
 			continue
 		}
-		d := delivery{application: a, of: of, hub: hub, on: clusters[i]}
+		d := delivery{Application: a, of: of, hub: hub, on: clusters[i]}
 		if of.Owner == "" { // a parent, whose objects are the children
 			d.on = hub
 		}
@@ -54,7 +54,7 @@ func (s Stack) checkArgoCD(ctx context.Context, hub *cluster, clusters []*cluste
 func (s Stack) generated(hub *cluster) (names []string) {
 	for _, deployed := range hub.resources {
 		labels := tree.Get[object](deployed.Inputs, "metadata", "labels")
-		if deployed.Inputs["kind"] == "Secret" && labels[gitops.DeliveryLabel] == layerArgoCD {
+		if deployed.Inputs["kind"] == "Secret" && labels[gitops.DeliveryLabel] == string(gitops.ByArgoCD) {
 			names = append(names, gitops.ParentName(s.Name, tree.Get[string](labels, gitops.ClusterLabel)))
 		}
 		for _, generator := range tree.Get[[]any](deployed.Inputs, "spec", "generators") {
@@ -70,7 +70,7 @@ func (s Stack) generated(hub *cluster) (names []string) {
 
 // delivery is an Application, with the cluster that its objects are on.
 type delivery struct {
-	application
+	argo.Application
 	of       Subject
 	hub, on  *cluster
 	rendered func() ([]object, error)
@@ -78,30 +78,30 @@ type delivery struct {
 
 func (d delivery) check(ctx context.Context, r *Report) {
 	whole := d.of.about("Application " + d.Metadata.Name)
-	last, current := d.lastSynced()
+	last, current := d.LastSynced()
 	switch {
-	case d.paused() && last.Source == nil:
+	case d.Paused() && last.Source == argo.Source{}:
 		r.skip(whole, "it was paused before its first sync")
 		return
-	case d.doubt() != "":
-		r.cannotTell(whole, d.doubt())
+	case doubt(d.Application) != "":
+		r.cannotTell(whole, doubt(d.Application))
 		return
-	case !d.paused() && !current && d.Operation != nil && d.Status.Sync.Status == "OutOfSync" && last.Revision != d.Status.Sync.Revision:
+	case !d.Paused() && !current && d.Operation != nil && d.Status.Sync.Status == argo.OutOfSync && last.Revision != d.Status.Sync.Revision:
 		r.skip(whole, "Argo CD is syncing a new revision")
 		return
 	}
-	var toSync []managed
+	var toSync []argo.Resource
 	for _, m := range d.Status.Resources {
-		f, drifted := d.checkObject(ctx, r, m, d.paused() && !current)
+		f, drifted := d.checkObject(ctx, r, m, d.Paused() && !current)
 		if !drifted {
 			continue
 		}
-		if m.Status == "OutOfSync" && d.paused() {
+		if m.Status == argo.OutOfSync && d.Paused() {
 			toSync = append(toSync, m)
 			f.Repair = "sync it once, as it was last synced; the add-on stays paused"
-			direct := f.fix
-			f.fix = func(ctx context.Context) error {
-				return errors.Join(direct(ctx), d.syncOnce(ctx, d.hub.client, toSync))
+			direct := f.Fix
+			f.Fix = func(ctx context.Context) error {
+				return errors.Join(direct(ctx), syncOnce(ctx, d.hub.client, d.Application, toSync))
 			}
 		}
 		r.found(f)
@@ -110,12 +110,12 @@ func (d delivery) check(ctx context.Context, r *Report) {
 
 // checkObject takes Argo CD's word on whether an object differs, and looks for how. Argo CD overlooks what was added by
 // hand, so it looks for that too. While a pause holds a new source back, that word is about the wrong source.
-func (d delivery) checkObject(ctx context.Context, r *Report, m managed, held bool) (f Finding, drifted bool) {
-	outOfSync := m.Status == "OutOfSync"
-	if m.Hook || m.RequiresPruning && d.paused() && !held || !outOfSync && (m.Kind == "CustomResourceDefinition" || d.Metadata.Labels[gitops.AddonLabel] == "") {
+func (d delivery) checkObject(ctx context.Context, r *Report, m argo.Resource, held bool) (f Finding, drifted bool) {
+	outOfSync := m.Status == argo.OutOfSync
+	if m.Hook || m.RequiresPruning && d.Paused() && !held || !outOfSync && (m.Kind == "CustomResourceDefinition" || d.Metadata.Labels[gitops.AddonLabel] == "") {
 		return f, false
 	}
-	t := target{cluster: d.on, expected: m.stub(), unstable: d.Spec.IgnoreDifferences}
+	t := target{cluster: d.on, expected: stub(m), unstable: d.Spec.IgnoreDifferences}
 	o, err := t.observe(ctx)
 	of := d.of.about(t.id(o))
 	if err != nil {
@@ -155,7 +155,7 @@ func (d delivery) checkObject(ctx context.Context, r *Report, m managed, held bo
 		o.differences = slices.DeleteFunc(o.differences, func(d difference) bool { return !byHand(d) })
 	}
 	f, drifted = t.finding(d.of, o)
-	f.fix = func(ctx context.Context) error { return t.rewrite(ctx, byHand) }
+	f.Fix = func(ctx context.Context) error { return t.rewrite(ctx, byHand) }
 	if outOfSync {
 		f.Repair = selfHeal
 	}
@@ -167,7 +167,7 @@ func (d delivery) checkObject(ctx context.Context, r *Report, m managed, held bo
 
 // findingWithoutSource names the fields that others than Argo CD have written.
 func (t target) findingWithoutSource(of Subject, o observation, reason string) Finding {
-	f := Finding{Subject: of, Change: deleted, Repair: selfHeal, fix: func(context.Context) error { return nil }}
+	f := Finding{Subject: of, Change: deleted, Repair: selfHeal, Fix: func(context.Context) error { return nil }}
 	if o.live != nil {
 		f.Change, f.Note = edited, strings.Join(strings.Fields(reason), " ")
 		for _, field := range foreignClaims(o.live).written(nil, o.live) {

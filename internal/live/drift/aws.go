@@ -10,7 +10,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/keelson-platform/keelson/internal/base/tree"
-	"github.com/keelson-platform/keelson/internal/client/awscli"
+	"github.com/keelson-platform/keelson/internal/client/roles"
 	"github.com/keelson-platform/keelson/internal/live/engine"
 )
 
@@ -21,7 +21,7 @@ func awsSubject(r engine.Resource) Subject {
 }
 
 // checkAWS has the providers read all that is not on a cluster.
-func (s Stack) checkAWS(ctx context.Context, r *Report, pulumi *engine.Stack) {
+func (s Stack) checkAWS(ctx context.Context, r *Report) {
 	var urns []resource.URN
 	refused := map[resource.URN]string{}
 	for _, deployed := range s.Resources {
@@ -37,13 +37,13 @@ func (s Stack) checkAWS(ctx context.Context, r *Report, pulumi *engine.Stack) {
 			urns = append(urns, deployed.URN)
 		}
 	}
-	readings, err := pulumi.Read(ctx, urns)
+	readings, err := s.Pulumi.Read(ctx, urns)
 	if err != nil {
 		r.cannotTell(Subject{Layer: layerAWS}, err)
 	}
 	for _, deployed := range s.Resources {
 		reading := readings[deployed.URN]
-		f := Finding{Subject: awsSubject(deployed), Change: edited, Fields: changedOutputs(reading), Repair: "update it", urn: string(deployed.URN)}
+		f := Finding{Subject: awsSubject(deployed), Change: edited, Fields: changedOutputs(reading), Repair: "update it", URN: string(deployed.URN)}
 		switch {
 		case reading.Problem != "":
 			r.cannotTell(f.Subject, reading.Problem)
@@ -65,8 +65,13 @@ func (s Stack) refusedRole(ctx context.Context, provider resource.URN) string {
 	if i < 0 {
 		return ""
 	}
-	role := roleARN.FindString(fmt.Sprint(s.Resources[i].Inputs["assumeRole"]))
-	if role == "" || !isDenied(awscli.Call(ctx, s.Region, "sts assume-role", awscli.Input{"RoleArn": role, "RoleSessionName": "keelson"}, nil)) {
+	return s.deniedRole(ctx, fmt.Sprint(s.Resources[i].Inputs["assumeRole"]))
+}
+
+// deniedRole returns the role that some settings name, if the caller may not assume it.
+func (s Stack) deniedRole(ctx context.Context, settings string) string {
+	role := roleARN.FindString(settings)
+	if role == "" || !roles.Denied(ctx, s.Region, role) {
 		return ""
 	}
 	return role

@@ -7,13 +7,13 @@ package drift
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/live/engine"
 )
@@ -27,8 +27,10 @@ type Stack struct {
 	Resources    []engine.Resource
 	// Addons holds the stack file's add-ons by cluster. They say which fields are unstable, and which CRDs a chart has.
 	Addons map[string][]*addon.Resolved
-	// Helm is the program that renders charts, by its name or its path.
+	// Helm is the path of the program that renders charts. If it is empty, that is the one on PATH.
 	Helm string
+	// Pulumi reads the resources in AWS.
+	Pulumi *engine.Stack
 	// NoFlux says that Flux's controllers are not meant to run, as in the sandbox.
 	NoFlux bool
 }
@@ -55,9 +57,9 @@ func (c *cluster) addon(name string) *addon.Resolved {
 }
 
 // Check reads all layers.
-func (s Stack) Check(ctx context.Context, pulumi *engine.Stack) Report {
+func (s Stack) Check(ctx context.Context) Report {
 	return inParallel([]func(*Report){
-		func(r *Report) { s.checkAWS(ctx, r, pulumi) },
+		func(r *Report) { s.checkAWS(ctx, r) },
 		func(r *Report) { *r = s.CheckRest(ctx) },
 	})
 }
@@ -68,11 +70,11 @@ func (s Stack) CheckRest(ctx context.Context) Report {
 	checks := []func(*Report){func(r *Report) { s.checkRules(ctx, r) }}
 	for _, c := range clusters {
 		checks = append(checks, func(r *Report) {
-			err := c.connect(ctx, c.kubeconfig)
-			if view := s.Outputs.Hub.ViewKubeconfig; c == hub && view != c.kubeconfig && isDenied(err) {
-				c.viewOnly, err = true, c.connect(ctx, view)
+			kubeconfig := c.kubeconfig
+			if view := s.Outputs.Hub.ViewKubeconfig; c == hub && view != kubeconfig && s.deniedRole(ctx, kubeconfig) != "" {
+				c.viewOnly, kubeconfig = true, view
 			}
-			if err != nil {
+			if err := c.connect(ctx, kubeconfig); err != nil {
 				r.cannotTell(Subject{Cluster: c.key}, "the cluster is unreachable: "+err.Error())
 			}
 		})
@@ -96,7 +98,7 @@ func (s Stack) CheckRest(ctx context.Context) Report {
 }
 
 func (s Stack) checkResource(ctx context.Context, r *Report, c *cluster, deployed engine.Resource) {
-	if deployed.Type == "kubernetes:helm.sh/v3:Release" {
+	if deployed.Type == urns.HelmRelease {
 		c.checkRelease(ctx, r, deployed)
 		return
 	}
@@ -112,7 +114,7 @@ func (s Stack) checkResource(ctx context.Context, r *Report, c *cluster, deploye
 func (s Stack) clusters() (all []*cluster, hub *cluster) {
 	byProvider := map[resource.URN]*cluster{}
 	for _, r := range s.Resources {
-		if r.Type == "pulumi:providers:kubernetes" {
+		if r.Type == urns.KubernetesProvider {
 			c := &cluster{key: r.URN.Name(), kubeconfig: tree.Get[string](r.Inputs, "kubeconfig"), addons: s.Addons[r.URN.Name()]}
 			byProvider[r.URN], all = c, append(all, c)
 			if c.kubeconfig == s.Outputs.Hub.Kubeconfig && hub == nil {
@@ -131,18 +133,15 @@ func (s Stack) isCluster(c *cluster, key string) bool {
 }
 
 func (c *cluster) connect(ctx context.Context, kubeconfig string) error {
-	client, err := kube.FromKubeconfig([]byte(kubeconfig), nil)
+	client, err := kube.Connect(kubeconfig)
 	if err == nil {
-		err = client.Get(ctx, "/api", nil) // unlike /version, this needs a token that the cluster accepts
+		err = client.Ping(ctx)
 	}
 	if err == nil {
 		c.client = client
 	}
 	return err
 }
-
-// isDenied reports whether the AWS CLI was refused a role.
-func isDenied(err error) bool { return err != nil && strings.Contains(err.Error(), "(AccessDenied)") }
 
 func inParallel(checks []func(*Report)) Report {
 	reports := make([]Report, len(checks))

@@ -5,15 +5,13 @@ import (
 	"compress/gzip"
 	"encoding/base64"
 	"encoding/json"
-	"encoding/pem"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/client/kube/kubetest"
 	"github.com/keelson-platform/keelson/internal/live/engine"
 )
 
@@ -32,7 +30,7 @@ func serve(t *testing.T, replicas int, answers map[string]string) *cluster {
 			"labels": {"app.kubernetes.io/managed-by": "Helm"},
 			"annotations": {"meta.helm.sh/release-name": "web", "meta.helm.sh/release-namespace": "web"}}}`, replicas),
 	}
-	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	client := kubetest.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodGet {
 			t.Errorf("a check sent %s %s", r.Method, r.URL)
 		}
@@ -43,12 +41,7 @@ func serve(t *testing.T, replicas int, answers map[string]string) *cluster {
 			}
 		}
 		http.NotFound(w, r)
-	}))
-	t.Cleanup(server.Close)
-	client, err := kube.New(kube.Config{Server: server.URL, CA: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})})
-	if err != nil {
-		t.Fatal(err)
-	}
+	})
 	return &cluster{key: "shop", client: client}
 }
 
@@ -122,7 +115,7 @@ func TestArgoCDsWordCountsOnlyWhileItIsFresh(t *testing.T) {
 		"expected values are not known: its source is in Git": `"sync": {"status": "OutOfSync"}, "reconciledAt": "` + time.Now().Format(time.RFC3339) + `",
 			"resources": [{"group": "apps", "version": "v1", "kind": "Deployment", "namespace": "web", "name": "web", "status": "OutOfSync"}]`,
 	} {
-		c := serve(t, 1, map[string]string{applications: `{"items": [{"metadata": {"name": "dev.shop.web",
+		c := serve(t, 1, map[string]string{"/apis/argoproj.io/v1alpha1/namespaces/argocd/applications": `{"items": [{"metadata": {"name": "dev.shop.web",
 			"labels": {"keelson.dev/cluster": "shop", "keelson.dev/app": "web"}}, "status": {` + status + `}}]}`})
 		wantReport(t, Stack{Name: "dev"}.checkArgoCD(t.Context(), c, []*cluster{c}), want)
 	}

@@ -42,7 +42,7 @@ func (c *cluster) checkFlux(ctx context.Context, r *Report, declared object, noF
 		r.cannotTell(of, err)
 		return
 	}
-	f := Finding{Subject: of, Change: deleted, Repair: "have Flux release it again, which it does not while it is paused", fix: func(ctx context.Context) error {
+	f := Finding{Subject: of, Change: deleted, Repair: "have Flux release it again, which it does not while it is paused", Fix: func(ctx context.Context) error {
 		now := time.Now().Format(time.RFC3339Nano)
 		return c.client.MergePatch(ctx, at, tree.Nest("metadata.annotations", object{"reconcile.fluxcd.io/requestedAt": now}))
 	}}

@@ -13,6 +13,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/client/crds"
 	"github.com/keelson-platform/keelson/internal/client/helmstate"
 	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/declare/upgrades"
 	"github.com/keelson-platform/keelson/internal/live/engine"
 )
 
@@ -25,11 +26,11 @@ func (c *cluster) checkRelease(ctx context.Context, r *Report, deployed engine.R
 		r.cannotTell(of, err)
 		return
 	}
-	upgrade := fmt.Sprintf("%s@%d", deployed.URN.Name(), history.Revision)
+	upgrade := upgrades.Releases{deployed.URN.Name(): history.Revision}
 	if history.Deployed == 0 {
-		f := Finding{Subject: of, Change: deleted, Repair: "install it again", upgrade: upgrade}
+		f := Finding{Subject: of, Change: deleted, Repair: "install it again", Upgrade: upgrade}
 		if history.Status == "uninstalled" { // with --keep-history, which Pulumi would take for a release to upgrade
-			f.fix = func(ctx context.Context) error { return history.Forget(ctx, c.client) }
+			f.Fix = func(ctx context.Context) error { return history.Forget(ctx, c.client) }
 		}
 		r.found(f)
 		return
@@ -43,7 +44,7 @@ func (c *cluster) checkRelease(ctx context.Context, r *Report, deployed engine.R
 		fields = append(fields, Field{Path: "revision", Expected: revision, Actual: history.Deployed})
 	}
 	if len(fields) > 0 {
-		r.found(Finding{Subject: of, Change: edited, Fields: fields, Note: "Helm says: " + record.Info.Description, Repair: "upgrade the release", upgrade: upgrade})
+		r.found(Finding{Subject: of, Change: edited, Fields: fields, Note: "Helm says: " + record.Info.Description, Repair: "upgrade the release", Upgrade: upgrade})
 	}
 	c.checkManifest(ctx, r, of, history, record, deployed.HasSecret)
 	if declared := c.addon(name); sameVersion(declared.Chart.Version, version) { // another version may have other kinds
@@ -108,7 +109,7 @@ func (c *cluster) checkManifest(ctx context.Context, r *Report, of Subject, rele
 		if f, drifted := t.finding(of, o); err != nil {
 			r.cannotTell(f.Subject, err)
 		} else if drifted && !expired {
-			f.fix = t.restore
+			f.Fix = t.restore
 			r.found(f)
 		}
 	}
@@ -116,11 +117,11 @@ func (c *cluster) checkManifest(ctx context.Context, r *Report, of Subject, rele
 
 // checkCRD looks at a CRD that Keelson applied beside a release. No record holds it, but an edit of its versions, which
 // hold the schemas, takes them from Keelson's field manager.
-func (c *cluster) checkCRD(ctx context.Context, r *Report, of Subject, kind addon.Kind, upgrade string) {
+func (c *cluster) checkCRD(ctx context.Context, r *Report, of Subject, kind addon.Kind, upgrade upgrades.Releases) {
 	name := kind.Plural + "." + kind.Group
-	f := Finding{Subject: of.about("CustomResourceDefinition/" + name), Change: deleted, Repair: "apply the chart's CRDs, and upgrade the release", upgrade: upgrade}
+	f := Finding{Subject: of.about("CustomResourceDefinition/" + name), Change: deleted, Repair: "apply the chart's CRDs, and upgrade the release", Upgrade: upgrade}
 	var live struct{ Metadata object }
-	err := c.client.Get(ctx, crds.Collection+name, &live)
+	err := c.client.Get(ctx, kube.CRDs.Named(name), &live)
 	applied := slices.ContainsFunc(tree.Get[[]any](live.Metadata, "managedFields"), func(entry any) bool {
 		return tree.Get[string](entry, "manager") == crds.FieldManager && tree.Get[any](entry, "fieldsV1", "f:spec", "f:versions") != nil
 	})

@@ -28,23 +28,23 @@ type target struct {
 
 // observation is a target as it was found. live is nil for one that does not exist.
 type observation struct {
-	path        string
+	ref         kube.Ref
 	live        object
 	differences []difference
 }
 
 func (t target) isSecret() bool { return addon.KindOf(t.expected).String() == "Secret." }
 
-func (t target) locate(ctx context.Context) (string, error) {
+func (t target) locate(ctx context.Context) (kube.Ref, error) {
 	o := t.expected
-	return t.client.Path(ctx, tree.Get[string](o, "apiVersion"), tree.Get[string](o, "kind"),
+	return t.client.Locate(ctx, tree.Get[string](o, "apiVersion"), tree.Get[string](o, "kind"),
 		cmp.Or(tree.Get[string](o, "metadata", "namespace"), t.namespace, "default"), tree.Get[string](o, "metadata", "name"))
 }
 
 func (t target) observe(ctx context.Context) (o observation, err error) {
 	var encoded json.RawMessage
-	if o.path, err = t.locate(ctx); err == nil {
-		err = t.client.Get(ctx, o.path, &encoded)
+	if o.ref, err = t.locate(ctx); err == nil {
+		err = t.client.Get(ctx, o.ref, &encoded)
 	}
 	if kube.IsNotFound(err) {
 		return o, nil
@@ -91,9 +91,8 @@ func (c *cluster) isAutoscaled(ctx context.Context, live object) (bool, error) {
 	if namespace == "" {
 		return false, nil
 	}
-	var scalers struct{ Items []object }
-	err := c.client.Get(ctx, "/apis/autoscaling/v2/namespaces/"+namespace+"/horizontalpodautoscalers", &scalers)
-	return slices.ContainsFunc(scalers.Items, func(scaler object) bool {
+	scalers, err := kube.List[object](ctx, c.client, kube.Autoscalers.In(namespace))
+	return slices.ContainsFunc(scalers, func(scaler object) bool {
 		scaled := tree.Get[object](scaler, "spec", "scaleTargetRef")
 		return scaled["kind"] == live["kind"] && scaled["name"] == tree.Get[string](live, "metadata", "name")
 	}), err
@@ -112,11 +111,7 @@ func (t target) finding(of Subject, o observation) (Finding, bool) {
 }
 
 func (t target) id(o observation) string {
-	namespace := ""
-	if strings.Contains(path.Dir(path.Dir(o.path)), "/namespaces/") {
-		namespace = path.Base(path.Dir(path.Dir(o.path)))
-	}
-	return path.Join(tree.Get[string](t.expected, "kind"), namespace, tree.Get[string](t.expected, "metadata", "name"))
+	return path.Join(tree.Get[string](t.expected, "kind"), o.ref.Namespace, tree.Get[string](t.expected, "metadata", "name"))
 }
 
 // mask hides all of a Secret. Where a secret went into an object, it leaves numbers, booleans and images.

@@ -33,7 +33,7 @@ func (c *cluster) checkOwnObject(ctx context.Context, r *Report, deployed engine
 	})
 	if f, drifted := t.finding(of, o); drifted {
 		// Only as Pulumi's own manager: any other would conflict with the next update.
-		f.fix = func(ctx context.Context) error {
+		f.Fix = func(ctx context.Context) error {
 			at, err := t.locate(ctx)
 			if err == nil {
 				err = t.client.Apply(ctx, at, cmp.Or(tree.Get[string](deployed.Outputs, "__fieldManager"), "pulumi-kubernetes"), t.expected)

@@ -1,17 +1,17 @@
 package drift
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"strings"
 	"sync"
 
 	"github.com/keelson-platform/keelson/internal/base/manifest"
+	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/client/argo"
+	"github.com/keelson-platform/keelson/internal/client/helmcli"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
@@ -22,39 +22,21 @@ type renderer struct {
 	mu sync.Mutex
 }
 
-type source struct {
-	RepoURL, Chart, TargetRevision string
-	Helm                           struct{ ReleaseName, Values string }
-}
-
 // render returns the objects that an Application wants. For a paused one, they are those that it last synced.
 func (r *renderer) render(ctx context.Context, d delivery) ([]object, error) {
 	if d.Metadata.Labels[gitops.AddonLabel] == "" {
 		return nil, errors.New("its source is in Git, where only Argo CD renders it")
 	}
-	encoded := d.Spec.Source
-	if last, _ := d.lastSynced(); d.paused() {
-		encoded = last.Source
+	source := d.Spec.Source
+	if last, _ := d.LastSynced(); d.Paused() {
+		source = last.Source
 	}
-	var s source
-	if err := json.Unmarshal(encoded, &s); err != nil {
-		return nil, err
+	if source.Chart == "" {
+		return printedObjects(source.Helm.Values)
 	}
-	var text []byte
-	var err error
-	if s.Chart == "" {
-		text, err = s.objects()
-	} else {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		text, err = s.template(ctx, r.helm, d.on, d.Spec.Destination.Namespace)
-	}
+	documents, err := r.template(ctx, source, d.on, d.Spec.Destination.Namespace)
 	if err != nil {
 		return nil, err
-	}
-	documents, problem := manifest.Parse("", text)
-	if problem != nil {
-		return nil, fmt.Errorf("cannot read line %d of the rendered chart", problem.Line)
 	}
 	var all []object
 	for _, document := range documents {
@@ -63,45 +45,42 @@ func (r *renderer) render(ctx context.Context, d delivery) ([]object, error) {
 	return all, nil
 }
 
-// objects returns what charts/keelson prints: the objects in its values.
-func (s source) objects() (text []byte, err error) {
+// printedObjects returns what charts/keelson prints: the objects in its values.
+func printedObjects(encoded string) (all []object, err error) {
 	var values struct{ Objects string }
 	var byID map[string]json.RawMessage
-	if err = json.Unmarshal([]byte(s.Helm.Values), &values); err == nil {
+	if err = json.Unmarshal([]byte(encoded), &values); err == nil {
 		err = json.Unmarshal([]byte(values.Objects), &byID)
 	}
-	for _, o := range byID {
-		text = fmt.Appendf(text, "---\n%s\n", o)
+	if err != nil {
+		return nil, fmt.Errorf("read the objects in its values: %w", err)
 	}
-	return text, err
+	for id, one := range byID {
+		decoded, err := tree.Of(one)
+		if err != nil {
+			return nil, fmt.Errorf("read %s in its values: %w", id, err)
+		}
+		all = append(all, decoded)
+	}
+	return all, nil
 }
 
-func (s source) template(ctx context.Context, helm string, c *cluster, namespace string) ([]byte, error) {
-	if _, err := exec.LookPath(helm); err != nil {
-		return nil, errors.New("helm is not on PATH")
-	}
-	version, kinds, err := c.client.Capabilities(ctx)
+func (r *renderer) template(ctx context.Context, source argo.Source, on *cluster, namespace string) ([]manifest.Document, error) {
+	helm, err := helmcli.Find(r.helm)
 	if err != nil {
 		return nil, err
 	}
-	args := []string{"template", "--include-crds", "--values=-", "--namespace=" + namespace, "--version=" + s.TargetRevision,
-		"--kube-version=" + version, "--api-versions=" + strings.Join(kinds, ",")}
-	chart := "oci://" + s.RepoURL + "/" + s.Chart
-	if strings.Contains(s.RepoURL, "://") {
-		args, chart = append(args, "--repo="+s.RepoURL), s.Chart
+	t := helmcli.Template{
+		Release: source.Helm.ReleaseName, Namespace: namespace, Values: source.Helm.Values,
+		Chart: "oci://" + source.RepoURL + "/" + source.Chart, Version: source.TargetRevision,
 	}
-	// In an empty folder, since helm prefers a folder that has the chart's name.
-	empty, err := os.MkdirTemp("", "keelson-render-")
-	if err != nil {
+	if strings.Contains(source.RepoURL, "://") { // Argo CD writes a registry without a scheme
+		t.Repo, t.Chart = source.RepoURL, source.Chart
+	}
+	if t.Kubernetes, t.APIs, err = on.client.Capabilities(ctx); err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(empty) }()
-	var problems bytes.Buffer
-	cmd := exec.CommandContext(ctx, helm, append(args, "--", s.Helm.ReleaseName, chart)...)
-	cmd.Dir, cmd.Stdin, cmd.Stderr = empty, strings.NewReader(s.Helm.Values), &problems
-	text, err := cmd.Output()
-	if err != nil {
-		return nil, fmt.Errorf("helm template: %w: %s", err, bytes.TrimSpace(problems.Bytes()))
-	}
-	return text, nil
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return helm.Render(ctx, t)
 }

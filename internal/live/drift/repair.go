@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+
+	"github.com/keelson-platform/keelson/internal/declare/upgrades"
 )
 
 // Clean reports whether all that should be checked was, and nothing differs.
@@ -16,16 +19,20 @@ func (r Report) Unreachable() bool {
 }
 
 // URNs lists the AWS resources that an update with a refresh puts back.
-func (r Report) URNs() []string { return r.collect(func(f Finding) string { return f.urn }) }
-
-// Upgrades lists the Helm releases that an update must upgrade, as envvar.RepairReleases takes them.
-func (r Report) Upgrades() []string { return r.collect(func(f Finding) string { return f.upgrade }) }
-
-func (r Report) collect(of func(Finding) string) (all []string) {
+func (r Report) URNs() (all []string) {
 	for _, f := range r.Drift {
-		if value := of(f); value != "" && !slices.Contains(all, value) {
-			all = append(all, value)
+		if f.URN != "" {
+			all = append(all, f.URN)
 		}
+	}
+	return all
+}
+
+// Upgrades returns the Helm releases that an update must upgrade.
+func (r Report) Upgrades() upgrades.Releases {
+	all := upgrades.Releases{}
+	for _, f := range r.Drift {
+		maps.Copy(all, f.Upgrade)
 	}
 	return all
 }
@@ -50,10 +57,10 @@ func (r Report) filter(keep func(Finding) bool) Report {
 func (r Report) Fix(ctx context.Context) error {
 	var errs []error
 	for _, f := range r.Drift {
-		if f.fix == nil {
+		if f.Fix == nil {
 			continue
 		}
-		if err := f.fix(ctx); err != nil {
+		if err := f.Fix(ctx); err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", f.Subject, err))
 		}
 	}

@@ -7,15 +7,18 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/keelson-platform/keelson/internal/declare/upgrades"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
 // The layers: who keeps a resource as it should be.
 const (
 	layerAWS    = "aws"
 	layerPulumi = "pulumi"
-	layerHelm   = "helm"
-	layerArgoCD = "argocd"
-	layerFlux   = "flux"
+	layerHelm   = string(gitops.ByHelm)
+	layerArgoCD = string(gitops.ByArgoCD)
+	layerFlux   = string(gitops.ByFlux)
 )
 
 // What can have happened to a resource.
@@ -60,10 +63,12 @@ type Finding struct {
 	// Repair says what up --repair does about it.
 	Repair string `json:"repair"`
 
-	// fix is the part of the repair that no update does. It may be nil.
-	fix func(context.Context) error
-	// urn is that of an AWS resource, and upgrade the entry that forces the upgrade of a release.
-	urn, upgrade string
+	// Fix is the part of the repair that no update does. It may be nil.
+	Fix func(context.Context) error `json:"-"`
+	// URN is set for an AWS resource, which an update with a refresh puts back.
+	URN string `json:"-"`
+	// Upgrade is set where the repair is to upgrade a Helm release.
+	Upgrade upgrades.Releases `json:"-"`
 }
 
 // Field is one difference. A nil value is a field that is absent.

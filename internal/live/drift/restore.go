@@ -2,9 +2,6 @@ package drift
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"path"
 	"slices"
 
 	"github.com/keelson-platform/keelson/internal/client/kube"
@@ -17,7 +14,7 @@ func (t target) restore(ctx context.Context) error {
 		return err
 	}
 	if err = t.client.Get(ctx, at, nil); kube.IsNotFound(err) {
-		return t.discreet(t.client.Create(ctx, path.Dir(at), t.expected, nil))
+		return t.discreet(t.client.Create(ctx, at, t.expected, nil))
 	}
 	return t.rewrite(ctx, func(difference) bool { return true })
 }
@@ -34,7 +31,7 @@ func (t target) rewrite(ctx context.Context, picks func(difference) bool) error 
 			d.undo()
 		}
 		disown(o.live)
-		return t.client.Replace(ctx, o.path, o.live)
+		return t.client.Replace(ctx, o.ref, o.live)
 	}))
 }
 
@@ -50,8 +47,8 @@ func retryConflicts(write func() error) (err error) {
 
 // discreet leaves out the API server's message if that may quote a secret.
 func (t target) discreet(err error) error {
-	if status, ok := errors.AsType[*kube.StatusError](err); ok && (t.secret || t.isSecret()) {
-		return fmt.Errorf("%s %s: %s (HTTP %d)", status.Method, status.Path, status.Reason, status.Code)
+	if t.secret || t.isSecret() {
+		return kube.WithoutMessage(err)
 	}
 	return err
 }

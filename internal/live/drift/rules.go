@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/client/awscli"
 	"github.com/keelson-platform/keelson/internal/live/engine"
 )
@@ -53,7 +54,7 @@ func (r rule) String() string {
 }
 
 func isGroup(r engine.Resource) bool {
-	return r.Type == "aws:ec2/securityGroup:SecurityGroup" || r.Type == "aws:ec2/defaultSecurityGroup:DefaultSecurityGroup"
+	return r.Type == urns.SecurityGroup || r.Type == urns.DefaultSecurityGroup
 }
 
 // declaredRules returns the rules that a resource asks for, in any of the provider's three ways.
@@ -121,7 +122,7 @@ func (s Stack) checkRules(ctx context.Context, r *Report) {
 				r.found(Finding{
 					Subject: group.about(group.Resource + " rule " + live.SecurityGroupRuleID), Change: added,
 					Fields: []Field{{Path: one.direction(), Actual: one.String()}}, Repair: "revoke it",
-					fix: func(ctx context.Context) error {
+					Fix: func(ctx context.Context) error {
 						in := awscli.Input{"GroupId": one.group, "SecurityGroupRuleIds": []string{live.SecurityGroupRuleID}}
 						return awscli.Call(ctx, s.Region, "ec2 revoke-security-group-"+one.direction(), in, nil)
 					},

@@ -12,9 +12,7 @@ import (
 // Destroy deletes every resource of the stack, or only says what that would do. First, with the lock held, it runs
 // prepare in the place of the stack's program. That must register the hooks that the state names.
 func (s *Stack) Destroy(ctx context.Context, progress io.Writer, prepare pulumi.RunFunc, previewOnly bool) (err error) {
-	workspace := s.inline.Workspace()
-	defer workspace.SetProgram(workspace.Program())
-	workspace.SetProgram(prepare)
+	s.inline.Workspace().SetProgram(prepare)
 
 	var problems strings.Builder
 	opts := []optdestroy.Option{

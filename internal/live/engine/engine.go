@@ -20,6 +20,7 @@ type Stack struct {
 	name, dir string
 	cli       *command
 	inline    auto.Stack
+	program   pulumi.RunFunc
 }
 
 // Open selects a stack. The folder holds Pulumi.yaml and the stack's file.
@@ -36,7 +37,7 @@ func Open(ctx context.Context, dir, name string, program pulumi.RunFunc) (*Stack
 	if auto.IsSelectStack404Error(err) {
 		return nil, ErrNoStack
 	}
-	return &Stack{name: name, dir: dir, cli: cli, inline: inline}, err
+	return &Stack{name: name, dir: dir, cli: cli, inline: inline, program: program}, err
 }
 
 // failure leaves out the Automation API's own error, which repeats all that Pulumi has printed.

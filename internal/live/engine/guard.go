@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/keelson-platform/keelson/internal/base/envvar"
+	"github.com/keelson-platform/keelson/internal/base/options"
 	"github.com/keelson-platform/keelson/internal/live/statestore"
 )
 
@@ -20,13 +20,13 @@ const lockAttempts = 5
 
 // Watch puts the stack's operations on this process's present backend under a guard.
 func (s *Stack) Watch(guard *statestore.Guard) {
-	s.cli.guard, s.cli.backend = guard, os.Getenv(envvar.Backend)
+	s.cli.guard, s.cli.backend = guard, os.Getenv(options.BackendVariable)
 }
 
 func (c *command) guards(k call) bool {
-	backend := os.Getenv(envvar.Backend)
+	backend := os.Getenv(options.BackendVariable)
 	for _, pair := range k.env {
-		if other, set := strings.CutPrefix(pair, envvar.Backend+"="); set {
+		if other, set := strings.CutPrefix(pair, options.BackendVariable+"="); set {
 			backend = other
 		}
 	}

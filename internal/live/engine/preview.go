@@ -12,6 +12,8 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/diag/colors"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/keelson-platform/keelson/internal/base/urns"
 )
 
 // Change is what an update would do to one resource.
@@ -23,6 +25,11 @@ type Change struct {
 	Step *apitype.StepEventMetadata `json:"-"`
 }
 
+// Loses reports whether the change deletes the resource that is there now.
+func (c Change) Loses() bool {
+	return c.Op == string(apitype.OpDelete) || c.Op == string(apitype.OpReplace)
+}
+
 // Findings are what a preview reports.
 type Findings struct {
 	Changes []Change
@@ -32,14 +39,8 @@ type Findings struct {
 	unreadable error
 }
 
-// Preview prints what an update would do, and returns it.
-func (s *Stack) Preview(ctx context.Context, out io.Writer, o Options) ([]Change, error) {
-	found, err := s.PreviewFindings(ctx, out, o)
-	return found.Changes, err
-}
-
-// PreviewFindings is Preview that also returns the reasons for a failure.
-func (s *Stack) PreviewFindings(ctx context.Context, out io.Writer, o Options) (Findings, error) {
+// Preview prints what an update would do, and returns it. After a failure, the findings hold its reasons.
+func (s *Stack) Preview(ctx context.Context, out io.Writer, o Options) (Findings, error) {
 	s.prepare(o)
 	stream, ended, collected := make(chan events.EngineEvent), make(chan struct{}), make(chan Findings)
 	go func() {
@@ -93,10 +94,10 @@ func (f *Findings) add(event events.EngineEvent) {
 		}
 	}
 	// A provider's settings change nothing by themselves, and differ for a caller who may only preview.
-	if event.ResourcePreEvent == nil || strings.HasPrefix(event.ResourcePreEvent.Metadata.Type, "pulumi:providers:") {
+	if event.ResourcePreEvent == nil || strings.HasPrefix(event.ResourcePreEvent.Metadata.Type, urns.ProviderPrefix) {
 		return
 	}
-	switch step := event.ResourcePreEvent.Metadata; step.Op { //nolint:exhaustive // the rest change nothing, or are halves of a replacement
+	switch step := event.ResourcePreEvent.Metadata; step.Op { // the rest change nothing, or are halves of a replacement
 	case apitype.OpCreate, apitype.OpUpdate, apitype.OpReplace, apitype.OpDelete:
 		f.Changes = append(f.Changes, Change{Op: string(step.Op), URN: step.URN, Step: &step})
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
-	"github.com/keelson-platform/keelson/internal/base/envvar"
+	"github.com/keelson-platform/keelson/internal/base/options"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
 
@@ -45,7 +45,7 @@ func (s *Stack) Read(ctx context.Context, urns []resource.URN) (map[resource.URN
 		return nil, err
 	}
 	log := filepath.Join(scratch, "events.json")
-	env := []string{envvar.Backend + "=file://" + scratch, "PULUMI_DEBUG_COMMANDS=true", "PULUMI_DIY_BACKEND_GZIP=false", "PULUMI_RUN_PROGRAM=false"}
+	env := []string{options.BackendVariable + "=file://" + scratch, "PULUMI_DEBUG_COMMANDS=true", "PULUMI_DIY_BACKEND_GZIP=false", "PULUMI_RUN_PROGRAM=false"}
 	_, problems, _, failed := s.cli.Run(ctx, scratch, nil, nil, nil, env, "refresh", "--stack", s.name, "--preview-only", "--color", "never", "--event-log", log)
 	events, err := os.Open(log)
 	if failed != nil && err != nil {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+
+	"github.com/keelson-platform/keelson/internal/base/urns"
 )
 
 // State is what the commands need to know of a stack's state.
@@ -52,7 +54,7 @@ func (s *Stack) State(ctx context.Context) (state State, err error) {
 	}
 	state.All = exported.Deployment.Resources
 	for _, r := range state.All {
-		if r.Type == "pulumi:pulumi:Stack" {
+		if r.Type == urns.Stack {
 			encoded, _ := json.Marshal(r.Outputs) // they were decoded from JSON
 			err = json.Unmarshal(encoded, &state.Outputs)
 		} else if !strings.HasPrefix(string(r.Type), "pulumi:") {

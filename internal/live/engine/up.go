@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/auto/optup"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/keelson-platform/keelson/internal/declare/upgrades"
 )
 
 // Options apply to previews and updates.
@@ -19,10 +22,13 @@ type Options struct {
 	Force bool
 	// Targets, if there are any, are the URNs of the only resources to read and change.
 	Targets []string
+	// Upgrades are the Helm releases to upgrade even though their inputs are the same.
+	Upgrades upgrades.Releases
 }
 
-// prepare passes on the options that the Kubernetes provider takes from its environment.
+// prepare passes on the options that the program takes from its context, and the Kubernetes provider from its environment.
 func (s *Stack) prepare(o Options) {
+	s.inline.Workspace().SetProgram(func(ctx *pulumi.Context) error { return s.program(upgrades.With(ctx, o.Upgrades)) })
 	const deleteUnreachable = "PULUMI_K8S_DELETE_UNREACHABLE"
 	if o.Refresh && os.Getenv(deleteUnreachable) != "" { // a cluster that is down for a minute would lose all its resources from the state
 		s.inline.Workspace().SetEnvVar(deleteUnreachable, "false")

@@ -2,6 +2,7 @@ package statestore
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -84,4 +85,17 @@ func (s *Store) summarize(ctx context.Context, v Version, present *Checkpoint) (
 	}
 	summary.ID, summary.Written = v.ID, v.Written
 	return summary
+}
+
+// Content says in a few words what a version holds.
+func (v Summary) Content() string {
+	switch {
+	case v.Damage != "":
+		return "damaged: " + v.Damage
+	case v.Unread != "":
+		return "not checked: " + v.Unread
+	case v.Pending > 0:
+		return fmt.Sprintf("%d resources, %d in flight", v.Resources, v.Pending)
+	}
+	return fmt.Sprintf("%d resources", v.Resources)
 }

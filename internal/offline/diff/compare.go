@@ -3,11 +3,9 @@ package diff
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/offline/delta"
 )
 
@@ -41,10 +39,6 @@ func (r Result) Differs() bool { return len(r.Changes)+len(r.Groups) > 0 }
 // Compare uses up both sides. It renders the charts that it finds in a folder, which may be "".
 func Compare(ctx context.Context, base, head Side, charts string) (Result, error) {
 	result := Result{Notes: []string{}}
-	if base.partial {
-		completeReleases(base, head)
-		result.Notes = append(result.Notes, "The base's program is older than diff, so add-ons' repositories, timeouts and order are not compared.")
-	}
 	markChangedSecrets(base, head)
 	notes, err := addManifests(ctx, base, head, charts)
 	if err != nil {
@@ -61,20 +55,6 @@ func Compare(ctx context.Context, base, head Side, charts string) (Result, error
 	}
 	result.Groups = group(changes, func(key string) string { return cmp.Or(head.names[key], base.names[key]) })
 	return result, nil
-}
-
-// completeReleases takes what an earlier program does not tell to be as it is now.
-func completeReleases(base, head Side) {
-	for key, has := range base.clusters {
-		base.apis[key] = head.apis[key]
-		for subject, was := range has {
-			if subject.Kind == Addon {
-				now := maps.Clone(head.clusters[key][subject])
-				delete(now, "paused") // that it does tell
-				has[subject] = tree.Merge(now, was)
-			}
-		}
-	}
 }
 
 // kinds is the order of changes.

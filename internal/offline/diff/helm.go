@@ -4,15 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"path/filepath"
-	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/base/envvar"
-	"github.com/keelson-platform/keelson/internal/base/manifest"
+	"github.com/keelson-platform/keelson/internal/base/options"
 	"github.com/keelson-platform/keelson/internal/client/chartdir"
+	"github.com/keelson-platform/keelson/internal/client/helmcli"
 )
 
 // rendering is all that a chart is rendered with.
@@ -20,18 +17,18 @@ type rendering struct{ addon, chart, version, namespace, values, kubernetes, api
 
 // helm renders the charts of a folder.
 type helm struct {
-	charts, path string
+	charts  string
+	program helmcli.Helm
 	// missing says why it cannot.
 	missing error
 }
 
 func newHelm(charts string) helm {
 	h := helm{charts: charts}
-	var err error
 	if charts == "" {
-		h.missing = fmt.Errorf("set %s to a folder, and run `keelson charts pull`", envvar.Charts)
-	} else if h.path, err = exec.LookPath("helm"); err != nil {
-		h.missing = errors.New("helm is not on PATH")
+		h.missing = fmt.Errorf("set %s to a folder, and run `keelson charts pull`", options.ChartsVariable)
+	} else {
+		h.program, h.missing = helmcli.Find("")
 	}
 	return h
 }
@@ -42,7 +39,7 @@ func (h helm) find(r rendering) (string, error) {
 	}
 	chart, err := chartdir.Find(h.charts, r.chart, r.version)
 	if errors.Is(err, chartdir.ErrNotFound) {
-		return "", fmt.Errorf("%s lacks %s %s: run `keelson charts pull` at both revisions", envvar.Charts, r.chart, r.version)
+		return "", fmt.Errorf("%s lacks %s %s: run `keelson charts pull` at both revisions", options.ChartsVariable, r.chart, r.version)
 	} else if err != nil {
 		return "", err
 	}
@@ -51,7 +48,7 @@ func (h helm) find(r rendering) (string, error) {
 		return "", err
 	}
 	if !files.HasTemplates() {
-		return "", fmt.Errorf("%s holds their charts without templates", envvar.Charts)
+		return "", fmt.Errorf("%s holds their charts without templates", options.ChartsVariable)
 	}
 	return filepath.Abs(chart.Path)
 }
@@ -66,29 +63,13 @@ func (h helm) render(ctx context.Context, r rendering) (things, error) {
 		return nil, err
 	}
 	// Placeholders would fail a schema, which may also refer to the network. Loading the stack has checked the values.
-	args := []string{"template", "--namespace=" + r.namespace, "--values=-", "--include-crds", "--skip-tests", "--skip-schema-validation"}
+	t := helmcli.Template{Release: r.addon, Namespace: r.namespace, Chart: chart, Values: r.values, APIs: []string{r.apis}, SkipTests: true, SkipSchema: true}
 	if r.kubernetes != "" {
-		args = append(args, "--kube-version="+r.kubernetes+".0")
+		t.Kubernetes = r.kubernetes + ".0"
 	}
-	if r.apis != "" {
-		args = append(args, "--api-versions="+r.apis)
-	}
-	home, err := os.MkdirTemp("", "keelson-helm-")
+	documents, err := h.program.Isolated().Render(ctx, t)
 	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.RemoveAll(home) }()
-	var problems strings.Builder
-	cmd := exec.CommandContext(ctx, h.path, append(args, "--", r.addon, chart)...)
-	cmd.Env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "KUBECONFIG=" + os.DevNull}
-	cmd.Stdin, cmd.Stderr = strings.NewReader(r.values), &problems
-	out, err := cmd.Output()
-	if err != nil {
-		return nil, fmt.Errorf("helm cannot render %s %s (%w): %s", r.chart, r.version, err, strings.TrimSpace(problems.String()))
-	}
-	documents, failure := manifest.Parse(r.chart+" "+r.version, out)
-	if failure != nil {
-		return nil, failure
+		return nil, fmt.Errorf("cannot render %s %s: %w", r.chart, r.version, err)
 	}
 	rendered := things{}
 	for _, d := range documents {

@@ -1,13 +1,14 @@
 package diff
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
@@ -64,11 +65,11 @@ func (s Side) place(r resource) {
 			about["labels"] = labels
 		}
 		return
-	case strings.HasPrefix(r.Type, "keelson:"), r.Type == "pulumi:pulumi:Stack",
-		strings.Contains(r.Parent, "keelson:helm:Release"), r.annotation(gitops.AddonsAnnotation) != "",
+	case strings.HasPrefix(r.Type, urns.OwnPrefix), r.Type == urns.Stack,
+		strings.Contains(r.Parent, urns.Chart), r.annotation(gitops.AddonsAnnotation) != "",
 		strings.HasPrefix(name, "flux/") && r.label(gitops.AddonLabel) != "":
 		return
-	case r.Type == "eks:index:Cluster" && name == "":
+	case r.Type == urns.EKSComponent && name == "":
 		has[Subject{Kind: Cluster}]["version"], s.names[key] = inputs["version"], tree.Get[string](inputs, "name")
 		delete(inputs, "version")
 	case inputs["kind"] == "ApplicationSet":
@@ -86,16 +87,15 @@ func (s Side) place(r resource) {
 
 // ofStack tells the stack's own components from a cluster that happens to have their name.
 func ofStack(urn string) bool {
-	return strings.Contains(urn, "::keelson:network:") || strings.Contains(urn, "::keelson:dns:") ||
-		strings.Contains(urn, "::keelson:argocd:Hub") || strings.Contains(urn, "::keelson:argocd:Membership") ||
-		strings.Contains(urn, "::pulumi:providers:aws::") || strings.Contains(urn, "::pulumi:providers:eks::")
+	own := []string{urns.Network, urns.Zone, urns.Hub, urns.Membership, urns.ProviderPrefix + "aws::", urns.ProviderPrefix + "eks::"}
+	return slices.ContainsFunc(own, func(token string) bool { return strings.Contains(urn, "::"+token) })
 }
 
 // splitSet moves an ApplicationSet's applications to their clusters, and drops its add-ons.
 func (s Side) splitSet(set object) {
-	if sharedDocument(set) != "" {
-		delete(helmOf(set), "values")
-		delete(helmOf(set), "valuesObject")
+	helm := tree.Get[object](set, "spec", "template", "spec", "source", "helm")
+	if gitops.DecodeValues(tree.Get[string](helm, "values")).Shared != "" {
+		delete(helm, "values")
 	}
 	for _, generator := range tree.Get[[]any](set, "spec", "generators") {
 		list := tree.Get[object](generator, "list")
@@ -115,15 +115,4 @@ func (s Side) splitSet(set object) {
 			list["elements"] = others
 		}
 	}
-}
-
-func helmOf(set object) object {
-	return tree.Get[object](set, "spec", "template", "spec", "source", "helm")
-}
-
-// sharedDocument returns the stack's add-ons, if an ApplicationSet carries them. A base may be of an earlier release,
-// which has them in valuesObject.
-func sharedDocument(set object) string {
-	helm := helmOf(set)
-	return cmp.Or(gitops.DecodeValues(tree.Get[string](helm, "values")).Shared, tree.Get[string](helm, "valuesObject", "shared"))
 }

@@ -57,8 +57,6 @@ type Side struct {
 	apis map[string][]string
 	// ciphertexts holds the stack file's encrypted values, by key.
 	ciphertexts map[string]string
-	// partial is set for a program that has not told all of its releases.
-	partial bool
 }
 
 // Output is what a program says of a stack.
@@ -67,7 +65,6 @@ type Output struct {
 	// Rendered is the folder that render has written.
 	Rendered string
 	Plan     []byte
-	// Releases is nil for a program from before diff.
 	Releases Releases
 }
 
@@ -80,9 +77,6 @@ func Read(out Output) (Side, error) {
 	}
 	for key := range p.Clusters {
 		s.clusters[key] = things{{Kind: Cluster}: {}}
-	}
-	if out.Releases == nil {
-		out.Releases, s.partial = p.releases(), true
 	}
 	for key, has := range s.clusters {
 		if err := has.readRendered(filepath.Join(out.Rendered, "clusters", key)); err != nil {

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keelson-platform/keelson/internal/base/envvar"
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/offline/plan"
 	"github.com/keelson-platform/keelson/stacks"
@@ -50,7 +49,6 @@ func awsPlanOf(t *testing.T, name string, changed awsKeys) awsPlan {
 	if err := os.WriteFile(filepath.Join(dir, "Pulumi."+name+".yaml"), []byte(file), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	t.Setenv(envvar.Charts, "")
 	stack, err := stacks.New().Load(dir, name)
 	if err == nil {
 		err = stack.Err()

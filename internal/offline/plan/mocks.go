@@ -13,13 +13,11 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/declare/pending"
 )
 
-const (
-	eksCluster    = "aws:eks/cluster:Cluster"
-	standInPrefix = "stand-in for "
-)
+const standInPrefix = "stand-in for "
 
 // mocks records what is registered, and answers with placeholders.
 type mocks struct {
@@ -54,7 +52,7 @@ func (m *mocks) NewResource(args pulumi.MockResourceArgs) (string, resource.Prop
 	if err != nil {
 		return "", nil, err
 	}
-	if args.TypeToken == "eks:index:Cluster" {
+	if args.TypeToken == urns.EKSComponent {
 		name, _ := r.Inputs["name"].(string)
 		inner, err := m.standInForCluster(cmp.Or(name, args.Name))
 		return id, resource.PropertyMap{"eksCluster": inner}, err
@@ -67,11 +65,11 @@ func (m *mocks) NewResource(args pulumi.MockResourceArgs) (string, resource.Prop
 // standInForCluster registers the EKS cluster that pulumi-eks's plugin would, since its component returns that.
 func (m *mocks) standInForCluster(name string) (resource.PropertyValue, error) {
 	var standIn pulumi.CustomResourceState
-	if err := m.ctx.RegisterResource(eksCluster, standInPrefix+name, nil, &standIn); err != nil {
+	if err := m.ctx.RegisterResource(urns.EKSCluster, standInPrefix+name, nil, &standIn); err != nil {
 		return resource.PropertyValue{}, err
 	}
 	id, err := pending.Await(m.ctx.Context(), standIn.ID().ToStringOutput())
-	return resource.MakeCustomResourceReference(m.urn("", eksCluster, standInPrefix+name), resource.ID(id), ""), err
+	return resource.MakeCustomResourceReference(m.urn("", urns.EKSCluster, standInPrefix+name), resource.ID(id), ""), err
 }
 
 // needProvider refuses what the engine would, with advice.

@@ -10,7 +10,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
-	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 )
 
 // deepestPlaceholder bounds the walk through a resource's outputs, some of which nest without end.
@@ -33,7 +33,7 @@ func (m *mocks) noteShape(args *pulumi.ResourceTransformationArgs) *pulumi.Resou
 func (m *mocks) computed(r Resource) fields {
 	outputs := fields{}
 	path := string(resource.URN(r.URN).QualifiedType())
-	own := strings.HasPrefix(path, "keelson:") && !strings.HasPrefix(path, names.ExtensionType)
+	own := strings.HasPrefix(path, urns.OwnPrefix) && !strings.HasPrefix(path, urns.ExtensionPrefix)
 	if shape, known := m.shapes.Load(r.Type); known && !own && !strings.HasPrefix(r.Type, "pulumi:") {
 		outputs = fill(shape.(reflect.Type), "", r.Name, 0)
 	}

@@ -15,8 +15,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/keelson-platform/keelson/internal/base/late"
-	"github.com/keelson-platform/keelson/internal/base/names"
 	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 	"github.com/keelson-platform/keelson/stacks"
 )
@@ -59,13 +59,13 @@ func documents(stack *stacks.Stack) (map[string][]map[string]any, error) {
 		key, rest, _ := strings.Cut(r.Name, "/")
 		switch kind := tree.Get[string](r.Inputs, "kind"); {
 		case kind == "":
-		case strings.Contains(r.Parent, names.ExtensionType):
+		case strings.Contains(r.Parent, urns.ExtensionPrefix):
 			// What Platform.Apply declares is named CLUSTER/EXTENSION/OBJECT.
 			if extension, _, _ := strings.Cut(rest, "/"); stack.Cluster(key) != nil && strings.HasSuffix(r.Parent, "::"+extension) {
 				name := path.Join("clusters", key, "extension-"+extension+".yaml")
 				files[name] = append(files[name], r.Inputs)
 			}
-		case strings.Contains(r.Parent, "keelson:argocd:"):
+		case strings.Contains(r.Parent, urns.ArgoCDPrefix):
 			name := strings.ToLower(kind) + "-" + strings.ReplaceAll(tree.Get[string](r.Inputs, "metadata", "name"), ":", "-")
 			files[path.Join(gitops.Namespace, name+".yaml")] = []map[string]any{r.Inputs}
 		case strings.HasPrefix(rest, "flux/") && r.Inputs["metadata"] != nil:

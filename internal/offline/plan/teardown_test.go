@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keelson-platform/keelson/internal/operate/teardown"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 )
 
 // Pulumi deletes a resource only after all that depend on it.
@@ -16,7 +16,7 @@ func TestWhatControllersNeedOutlivesTheClearingOfTheirCluster(t *testing.T) {
 		"NodeGroup", "Addon", "NodePool", "EC2NodeClass", "NatGateway", "Route", "RouteTableAssociation", "Zone",
 	}
 	for _, key := range []string{"hub", "shop"} {
-		outlives, checked := p.before(p.one(teardown.Marker, key+"/teardown")), 0
+		outlives, checked := p.before(p.one(urns.Teardown, key+"/teardown")), 0
 		for _, r := range p.Resources {
 			ours := strings.HasPrefix(r.Name, key+"/") || strings.HasPrefix(r.Name, "network/") || r.Name == "dns"
 			if !ours || !slices.Contains(needed, awsKind(r)) || strings.Contains(r.Name, "flow") || strings.HasSuffix(r.Name, "-preview") {

@@ -1,3 +1,5 @@
+//go:build charts
+
 package policy_test
 
 import (
@@ -18,7 +20,7 @@ import (
 func TestOurOwnChartsPass(t *testing.T) {
 	charts := os.Getenv("KEELSON_TEST_CHARTS")
 	if charts == "" {
-		t.Skip("needs the full charts, in the folder that KEELSON_TEST_CHARTS names")
+		t.Fatal("set KEELSON_TEST_CHARTS to a folder of the full charts")
 	}
 	cli, helm := realCLI(t), realServers(t).Path("helm")
 	var objects []manifest.Document

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"time"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/fixture"
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/sandbox/controlplane"
 )
@@ -59,22 +59,9 @@ func (s server) awaitRefusal(text, want string) {
 	}
 }
 
-func upstreamCRDs(t *testing.T) string {
-	t.Helper()
-	dir, err := filepath.Abs("../../../../shared/upstream/kyverno/crds")
-	must(t, err)
-	if _, err := os.Stat(dir); err != nil {
-		if os.Getenv("CI") != "" {
-			t.Fatal("../shared/upstream is missing beside the checkout")
-		}
-		t.Skip("needs Kyverno's real CRDs in ../shared/upstream")
-	}
-	return dir
-}
-
 // The CLI knows only creation, so the API server's own CEL engine judges the other requests.
 func TestOnARealAPIServer(t *testing.T) {
-	crds, tools := upstreamCRDs(t), realServers(t)
+	crds, tools := fixture.Upstream(t, "kyverno", "crds"), realServers(t)
 	plane, err := controlplane.Start(t.Context(), controlplane.Options{Dir: t.TempDir(), Tools: tools, Bare: true})
 	must(t, err)
 	defer func() { must(t, plane.Stop()) }()

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/keelson-platform/keelson/internal/sandbox/toolchain"
 )
 
 // tools stand in for what the pipeline runs, and record their calls. NAME_out and NAME_code say how a command ends.
@@ -32,18 +34,18 @@ type runner struct {
 }
 
 func onEachForge(t *testing.T, test func(*testing.T, *runner)) {
-	for _, name := range []string{"jq", "curl", "bash", "git"} {
-		if _, err := exec.LookPath(name); err != nil && os.Getenv("CI") == "" {
-			t.Skip("needs " + name)
-		}
+	if testing.Short() {
+		t.Skip("needs jq")
 	}
+	jq, err := toolchain.EnsureJQ(t.Context(), t.Output())
+	must(t, err)
 	for _, name := range []string{"GitHub", "GitLab"} {
 		t.Run(name, func(t *testing.T) {
 			r := &runner{forge: newForge(t, name == "GitLab"), t: t, dir: newProject(t, released)}
 			for tool, script := range tools {
 				write(t, r.dir, "bin/"+tool, "#!/bin/bash\n"+script)
 			}
-			r.env = []string{"PATH=" + filepath.Join(r.dir, "bin") + ":" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "GIT_CONFIG_NOSYSTEM=1"}
+			r.env = []string{"PATH=" + filepath.Join(r.dir, "bin") + ":" + filepath.Dir(jq) + ":" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "GIT_CONFIG_NOSYSTEM=1"}
 			r.git("init", "--initial-branch=main")
 			r.git("remote", "add", "origin", r.dir)
 			r.git("commit", "--allow-empty", "--message=First")

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/keelson-platform/keelson/internal/client/argo"
 	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/render/apps"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
@@ -13,58 +14,36 @@ import (
 
 const refresh = "argocd.argoproj.io/refresh"
 
-type appSet struct {
-	Metadata metadata
-	Spec     struct {
-		Generators []struct {
-			List struct{ Elements []element }
-		}
-	}
-	Status struct{ Conditions []condition }
-}
-
-// element is what an ApplicationSet wants of one application on one cluster.
-type element struct {
-	App, Cluster, Team, Namespace string
-	Source                        source
-}
-
-func (s appSet) problem() string {
-	for _, c := range s.Status.Conditions {
-		if c.Type == "ErrorOccurred" && c.Status == "True" {
-			return c.Message
-		}
-	}
-	return ""
-}
-
-func ofApps(stack string) string {
-	return selecting(gitops.StackLabel + "=" + stack + "," + gitops.AppLabel)
+func applicationsOfApps(stack string) kube.Ref {
+	return argo.Applications.Labelled(ofStack(stack) + "," + gitops.AppLabel)
 }
 
 // AppStatus reads the state of every application on each of its clusters, of those that are leaving, and of previews.
 func (f Fleet) AppStatus(ctx context.Context) []Row {
-	var sets []appSet
-	var all []application
+	var sets []argo.ApplicationSet
+	var all []argo.Application
 	var errs [2]error
 	if f.Hub != nil {
-		sets, errs[0] = list[appSet](ctx, f.Hub, argoAPI+"/applicationsets"+ofStack(f.Stack))
-		all, errs[1] = list[application](ctx, f.Hub, applications+ofApps(f.Stack))
+		sets, errs[0] = kube.List[argo.ApplicationSet](ctx, f.Hub, argo.ApplicationSets.Labelled(ofStack(f.Stack)))
+		all, errs[1] = kube.List[argo.Application](ctx, f.Hub, applicationsOfApps(f.Stack))
 	}
-	others := map[string]application{}
+	others := map[string]argo.Application{}
 	for _, a := range all {
 		others[a.Metadata.Name] = a
 	}
 	rows := []Row{}
 	for _, app := range f.Apps {
-		i := slices.IndexFunc(sets, func(s appSet) bool { return s.Metadata.Name == apps.SetName(f.Stack, app.Follows()) })
+		var set argo.ApplicationSet
+		if i := slices.IndexFunc(sets, func(s argo.ApplicationSet) bool { return s.Metadata.Name == apps.SetName(f.Stack, app.Follows()) }); i >= 0 {
+			set = sets[i]
+		}
 		for _, p := range app.Placements {
 			name := apps.ApplicationName(f.Stack, p.Cluster, app.Name)
 			row := Row{Sync: OutOfSync, Health: Missing, Reason: "not deployed yet"}
 			if err := errors.Join(errs[:]...); err != nil {
 				row = Row{Sync: Unknown, Health: Unreachable, Reason: "cannot read the hub: " + err.Error()}
-			} else if wanted, listed := elementOf(sets, i, app.Name, p.Cluster); listed {
-				row = f.appRow(sets[i], wanted, others[name])
+			} else if wanted, listed := set.Element(app.Name, p.Cluster); listed {
+				row = f.appRow(set, wanted, others[name])
 			}
 			row.Cluster, row.App = p.Cluster, app.Name
 			rows = append(rows, row)
@@ -73,7 +52,7 @@ func (f Fleet) AppStatus(ctx context.Context) []Row {
 	}
 	for _, a := range others {
 		labels := a.Metadata.Labels
-		row := a.row()
+		row := rowOf(a)
 		if row.Preview = labels[gitops.PreviewLabel]; row.Preview == "" {
 			row.Sync, row.Reason = OutOfSync, "it is no longer in the stack file, and has yet to be removed"
 		} else if a.Spec.Source.Path == gitops.ChartPath && row.Reason == "" {
@@ -84,51 +63,39 @@ func (f Fleet) AppStatus(ctx context.Context) []Row {
 	}
 	for _, s := range sets {
 		labels := s.Metadata.Labels
-		row := Row{Cluster: labels[gitops.ClusterLabel], App: labels[gitops.AppLabel], Preview: "*", Sync: Unknown, Health: Unknown, Reason: s.problem()}
+		row := Row{Cluster: labels[gitops.ClusterLabel], App: labels[gitops.AppLabel], Preview: "*", Sync: Unknown, Health: Unknown, Reason: s.Problem()}
 		if row.App != "" && row.Reason != "" && !slices.Contains(rows, row) {
 			rows = append(rows, row)
 		}
 	}
 	for i := range rows {
-		rows[i].Delivery = ArgoCD
+		rows[i].Delivery = gitops.ByArgoCD
 	}
 	slices.SortFunc(rows, func(a, b Row) int { return cmp.Compare(a.String(), b.String()) })
 	return rows
 }
 
-func elementOf(sets []appSet, i int, app, cluster string) (element, bool) {
-	if i >= 0 {
-		for _, generator := range sets[i].Spec.Generators {
-			for _, e := range generator.List.Elements {
-				if e.App == app && e.Cluster == cluster {
-					return e, true
-				}
-			}
-		}
-	}
-	return element{}, false
-}
-
 // appRow trusts an Application only once it is what its ApplicationSet now asks for.
-func (f Fleet) appRow(set appSet, wanted element, a application) Row {
+func (f Fleet) appRow(set argo.ApplicationSet, wanted argo.Element, a argo.Application) Row {
 	switch spec := a.Spec; {
-	case a.Metadata.DeletionTimestamp != "":
+	case a.Deleting():
 		return Row{Sync: OutOfSync, Health: Unknown, Reason: "its Application is being deleted, and will be made again"}
-	case spec.Source != wanted.Source || spec.Destination.Namespace != wanted.Namespace || spec.Project != gitops.TeamProjectName(f.Stack, wanted.Team):
-		return Row{Sync: OutOfSync, Health: Unknown, Reason: cmp.Or(set.problem(), "the ApplicationSet has not written its Application yet")}
-	case a.Metadata.Annotations[refresh] != "" && a.problem() == "":
+	case spec.Source.Settings != wanted.Source || spec.Destination.Namespace != wanted.Namespace || spec.Project != gitops.TeamProjectName(f.Stack, wanted.Team):
+		return Row{Sync: OutOfSync, Health: Unknown, Reason: cmp.Or(set.Problem(), "the ApplicationSet has not written its Application yet")}
+	case a.Metadata.Annotations[refresh] != "" && a.Problem() == "":
 		return Row{Sync: Unknown, Health: Unknown, Reason: "reading its repository"}
 	}
-	return a.row()
+	return rowOf(a)
 }
 
 // RefreshApps has Argo CD read the applications' repositories now, as a forge's webhook would.
 func (f Fleet) RefreshApps(ctx context.Context) error {
-	all, err := list[named](ctx, f.Hub, applications+ofApps(f.Stack))
+	if len(f.Apps) == 0 {
+		return nil
+	}
+	all, err := f.Hub.ListMeta(ctx, applicationsOfApps(f.Stack))
 	for _, a := range all {
-		if patchErr := f.Hub.MergePatch(ctx, applications+"/"+a.Metadata.Name, patch{"metadata": patch{"annotations": patch{refresh: "normal"}}}); !kube.IsNotFound(patchErr) {
-			err = errors.Join(err, patchErr)
-		}
+		err = errors.Join(err, kube.IgnoreNotFound(f.Hub.MergePatch(ctx, argo.Applications.Named(a.Name), annotating(refresh, "normal"))))
 	}
 	return err
 }

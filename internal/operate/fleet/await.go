@@ -2,7 +2,7 @@ package fleet
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -15,23 +15,66 @@ func PollInterval(clusters int) time.Duration {
 	return max(2*time.Second, time.Duration(clusters)*100*time.Millisecond)
 }
 
-// AwaitAddons helps the fleet's add-ons along until all are settled. If ctx ends first, the error names the others.
-func (f Fleet) AwaitAddons(ctx context.Context) error {
-	nudger := f.NewNudger()
-	var reasons []string
-	err := poll.Until(ctx, PollInterval(len(f.Clusters)), func() (bool, error) {
-		_ = nudger.Nudge(ctx) // what it cannot help with shows in the rows
-		pending := slices.DeleteFunc(f.Status(ctx), Row.Settled)
-		if ctx.Err() == nil {
-			reasons = nil
-			for _, r := range pending {
-				reasons = append(reasons, r.String())
+// Wait says what to wait for, and for how long.
+type Wait struct {
+	Timeout time.Duration
+	// AddonsOnly leaves applications out.
+	AddonsOnly bool
+	// Excused, if set, picks the rows that are not waited for.
+	Excused func(Row) bool
+	// Say, if set, is told of each row that is waited for, whenever that changes.
+	Say func(line string)
+}
+
+// UnhealthyError lists what had not settled when a wait ended.
+type UnhealthyError struct {
+	After   time.Duration
+	Pending []Row
+}
+
+func (e *UnhealthyError) Error() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "the fleet is not healthy after %s:", e.After)
+	for _, r := range e.Pending {
+		fmt.Fprintf(&text, "\n  %s", r)
+	}
+	return text.String()
+}
+
+// Await helps the fleet along until every row has settled, and returns the rows as it last saw them. It looks at least
+// once. If the time runs out, the error is an UnhealthyError.
+func (f Fleet) Await(ctx context.Context, w Wait) ([]Row, error) {
+	var rows, pending []Row
+	nudger, said := f.newNudger(), map[string]string{}
+	say := func(key, line string) {
+		if w.Say != nil && said[key] != line {
+			said[key] = line
+			w.Say(line)
+		}
+	}
+	// The deadline ends only the pauses, so that the last look is a whole one and its reasons are the real ones.
+	pauses, cancel := context.WithTimeout(ctx, w.Timeout)
+	defer cancel()
+	err := poll.Until(pauses, PollInterval(len(f.Clusters)), func() (bool, error) {
+		if err := nudger.Nudge(ctx); err != nil {
+			say("", "warning: cannot restart stuck syncs: "+err.Error())
+		}
+		if rows = f.Status(ctx); !w.AddonsOnly {
+			rows = append(rows, f.AppStatus(ctx)...)
+		}
+		pending = slices.DeleteFunc(slices.Clone(rows), func(r Row) bool { return r.Settled() || w.Excused != nil && w.Excused(r) })
+		for _, r := range rows {
+			if key := r.Cluster + "/" + r.Addon + "/" + r.Subject(); said[key] != "" || slices.Contains(pending, r) {
+				say(key, r.String())
 			}
 		}
 		return len(pending) == 0, nil
 	})
-	if err != nil && len(reasons) > 0 {
-		return errors.New(strings.Join(reasons, "; "))
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil:
+		return rows, &UnhealthyError{After: w.Timeout, Pending: pending}
 	}
-	return err
+	return rows, nil
 }

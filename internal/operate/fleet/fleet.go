@@ -10,8 +10,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/client/argo"
 	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/render/apps"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
 const concurrentReads = 8
@@ -26,23 +28,17 @@ type Fleet struct {
 
 // Cluster is one of a fleet's clusters.
 type Cluster struct {
-	Key, Delivery string
+	Key      string
+	Delivery gitops.Delivery
 	// Client is nil for a cluster that has not been deployed.
 	Client       *kube.Client
 	Helm, GitOps *addon.Set
 }
 
-// The deliveries, as stack files name them.
-const (
-	Helm   = "helm"
-	ArgoCD = "argocd"
-	Flux   = "flux"
-)
-
 // The states of a Row. Argo CD adds its own, such as Suspended.
 const (
-	Synced      = "Synced"
-	OutOfSync   = "OutOfSync"
+	Synced      = argo.Synced
+	OutOfSync   = argo.OutOfSync
 	Paused      = "Paused"
 	Healthy     = "Healthy"
 	Progressing = "Progressing"
@@ -58,8 +54,8 @@ type Row struct {
 	Addon   string `json:"addon,omitempty"`
 	App     string `json:"app,omitempty"`
 	// Preview is the number of an application's pull request, or * for all of them.
-	Preview  string `json:"preview,omitempty"`
-	Delivery string `json:"delivery"`
+	Preview  string          `json:"preview,omitempty"`
+	Delivery gitops.Delivery `json:"delivery"`
 	// Version is that of the deployed chart, or an application's revision.
 	Version string `json:"version,omitempty"`
 	Sync    string `json:"sync"`
@@ -74,7 +70,7 @@ func (r Row) Fine() bool {
 }
 
 // Settled reports whether there is nothing to wait for. No wait makes a Helm release synced.
-func (r Row) Settled() bool { return r.Fine() || r.Delivery == Helm && r.Health == Healthy }
+func (r Row) Settled() bool { return r.Fine() || r.Delivery == gitops.ByHelm && r.Health == Healthy }
 
 // Subject names what the row is about, on its cluster.
 func (r Row) Subject() string {
@@ -109,7 +105,7 @@ func (c Cluster) status(ctx context.Context, hub hubState) []Row {
 	if c.Client == nil {
 		return []Row{whole}
 	}
-	if err := c.Client.Get(ctx, "/version", nil); err != nil {
+	if err := c.Client.Ping(ctx); err != nil {
 		whole.Health, whole.Reason = Unreachable, err.Error()
 		return []Row{whole}
 	}
@@ -118,10 +114,11 @@ func (c Cluster) status(ctx context.Context, hub hubState) []Row {
 		rows = append(rows, c.helmRow(ctx, r))
 	}
 	switch c.Delivery {
-	case ArgoCD:
+	case gitops.ByArgoCD:
 		rows = append(rows, hub.rows(c)...)
-	case Flux:
+	case gitops.ByFlux:
 		rows = append(rows, c.fluxRows(ctx)...)
+	case gitops.ByHelm: // All of its add-ons are releases.
 	}
 	if len(rows) == 0 {
 		whole.Sync, whole.Health, whole.Reason = Synced, Healthy, "no add-ons"
@@ -149,22 +146,4 @@ func (c Cluster) perAddon(ofStep func(*addon.Step) Row) []Row {
 		rows = append(rows, row)
 	}
 	return rows
-}
-
-type metadata struct {
-	Name              string
-	Labels            map[string]string
-	Annotations       map[string]string
-	Finalizers        []string
-	Generation        int64
-	ResourceVersion   string
-	DeletionTimestamp string
-}
-
-type condition struct{ Type, Status, Message string }
-
-func list[T any](ctx context.Context, client *kube.Client, path string) ([]T, error) {
-	var collection struct{ Items []T }
-	err := client.Get(ctx, path, &collection)
-	return collection.Items, err
 }

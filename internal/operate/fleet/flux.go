@@ -5,21 +5,22 @@ import (
 	"slices"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/render/flux"
 )
 
 type helmRelease struct {
-	Metadata metadata
+	Metadata kube.Meta
 	Spec     struct{ Suspend bool }
 	Status   struct {
 		ObservedGeneration int64
-		Conditions         []condition
+		Conditions         []struct{ Type, Status, Message string }
 		History            []struct{ ChartVersion string }
 	}
 }
 
 func (c Cluster) fluxRows(ctx context.Context) []Row {
-	releases, err := list[helmRelease](ctx, c.Client, "/apis/helm.toolkit.fluxcd.io/v2/namespaces/"+flux.Namespace+"/helmreleases")
+	releases, err := kube.List[helmRelease](ctx, c.Client, kube.Resource("helm.toolkit.fluxcd.io/v2", "helmreleases").In(flux.Namespace))
 	return c.perAddon(func(step *addon.Step) Row {
 		i := slices.IndexFunc(releases, func(r helmRelease) bool { return r.Metadata.Name == flux.ReleaseName(step) })
 		switch {

@@ -7,11 +7,13 @@ import (
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/client/helmstate"
+	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
 // helmRow asks Helm's own record, since after a rollback Pulumi's state holds the inputs that failed.
 func (c Cluster) helmRow(ctx context.Context, r *addon.Resolved) Row {
-	row := Row{Cluster: c.Key, Addon: r.Addon.Name, Delivery: Helm, Sync: Unknown, Health: Unknown}
+	row := Row{Cluster: c.Key, Addon: r.Addon.Name, Delivery: gitops.ByHelm, Sync: Unknown, Health: Unknown}
 	if err := c.readRelease(ctx, r, &row); err != nil {
 		row.Reason = err.Error()
 	}
@@ -50,14 +52,14 @@ func (c Cluster) readRelease(ctx context.Context, r *addon.Resolved, row *Row) e
 }
 
 type workload struct {
-	Metadata metadata
+	Metadata kube.Meta
 	Spec     struct{ Replicas int }
 	Status   struct{ ReadyReplicas, DesiredNumberScheduled, NumberReady int }
 }
 
 func (c Cluster) workloadHealth(ctx context.Context, r *addon.Resolved) (health, reason string, err error) {
 	for _, kind := range []string{"deployments", "statefulsets", "daemonsets"} {
-		workloads, err := list[workload](ctx, c.Client, "/apis/apps/v1/namespaces/"+r.Addon.Namespace+"/"+kind)
+		workloads, err := kube.List[workload](ctx, c.Client, kube.Resource("apps/v1", kind).In(r.Addon.Namespace))
 		if err != nil {
 			return Unknown, "", err
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/keelson-platform/keelson/internal/client/argo"
 	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
@@ -15,6 +16,10 @@ import (
 const refreshInterval = 5 * time.Second
 
 type patch = map[string]any
+
+func annotating(key, value string) patch {
+	return patch{"metadata": patch{"annotations": patch{key: value}}}
+}
 
 // Nudger keeps a stuck or failed sync from blocking the change that fixes it.
 type Nudger struct {
@@ -27,8 +32,8 @@ type Nudger struct {
 	refreshed map[string]time.Time
 }
 
-// NewNudger returns a Nudger that knows the fleet's children.
-func (f Fleet) NewNudger() *Nudger {
+// newNudger returns a Nudger that knows the fleet's children.
+func (f Fleet) newNudger() *Nudger {
 	n := &Nudger{Hub: f.Hub, Stack: f.Stack, Wanted: map[string]bool{}}
 	for _, c := range f.Clusters {
 		for _, step := range c.GitOps.Steps {
@@ -44,35 +49,35 @@ func (n *Nudger) Nudge(ctx context.Context) error {
 	if n.restarted == nil {
 		n.restarted, n.refreshed = map[string]bool{}, map[string]time.Time{}
 	}
-	all, err := list[application](ctx, n.Hub, applications+ofStack(n.Stack))
+	all, err := kube.List[argo.Application](ctx, n.Hub, argo.Applications.Labelled(ofStack(n.Stack)))
 	errs := []error{err}
 	for _, a := range all {
 		name, state := a.Metadata.Name, a.Status.OperationState
 		unchanged := patch{"resourceVersion": a.Metadata.ResourceVersion}
 		var change patch
-		paused := a.Metadata.Annotations[gitops.PausedAnnotation] == "true"
-		outdated := state.SyncResult.Source.RepoURL != "" && state.SyncResult.Source != a.Spec.Source
+		paused := a.Paused()
+		outdated := state.SyncResult.Source.RepoURL != "" && state.SyncResult.Source.Settings != a.Spec.Source.Settings
 		harmless := slices.DeleteFunc(slices.Clone(a.Metadata.Finalizers), func(f string) bool { return strings.HasPrefix(f, cascade) })
 		switch {
 		case n.Wanted[name] && len(harmless) < len(a.Metadata.Finalizers):
 			unchanged["finalizers"] = harmless
 			change = patch{"metadata": unchanged}
-		case a.syncing() && (paused && state.Operation.InitiatedBy.Automated || !paused && outdated):
+		case a.Syncing() && (paused && state.Operation.InitiatedBy.Automated || !paused && outdated):
 			change = patch{"metadata": unchanged, "status": patch{"operationState": patch{"phase": "Terminating"}}}
 		case paused:
 			continue
-		case a.failed() && a.Operation == nil && a.Status.Sync.Status == OutOfSync && !n.restarted[name]:
+		case a.Failed() && a.Operation == nil && a.Status.Sync.Status == OutOfSync && !n.restarted[name]:
 			// Argo CD does not try again a source that it remembers as failed.
 			change = patch{"metadata": unchanged, "status": patch{"operationState": nil}}
-		case a.mayBeStale() && time.Since(n.refreshed[name]) > refreshInterval:
-			change = patch{"metadata": patch{"annotations": patch{refresh: "normal"}}}
+		case mayBeStale(a) && time.Since(n.refreshed[name]) > refreshInterval:
+			change = annotating(refresh, "normal")
 			n.refreshed[name] = time.Now()
 		default:
 			continue
 		}
-		switch err := n.Hub.MergePatch(ctx, applications+"/"+name, change); {
+		switch err := n.Hub.MergePatch(ctx, argo.Applications.Named(name), change); {
 		case err == nil:
-			n.restarted[name] = n.restarted[name] || a.failed() && change["status"] != nil
+			n.restarted[name] = n.restarted[name] || a.Failed() && change["status"] != nil
 		case !kube.IsConflict(err) && !kube.IsNotFound(err):
 			errs = append(errs, err)
 		}

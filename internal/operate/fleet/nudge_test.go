@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/keelson-platform/keelson/internal/client/kube/kubetest"
 )
 
 func TestNudge(t *testing.T) {
@@ -34,7 +36,7 @@ func TestNudge(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			patches := make(chan string, 2)
-			hub := serveHub(t, func(w http.ResponseWriter, r *http.Request) {
+			hub := kubetest.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 				if r.Method == http.MethodPatch {
 					body, _ := io.ReadAll(r.Body)
 					patches <- string(body)

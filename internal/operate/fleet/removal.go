@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/keelson-platform/keelson/internal/base/poll"
+	"github.com/keelson-platform/keelson/internal/client/argo"
 	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
@@ -26,8 +27,8 @@ type Removal struct {
 	Addons         []string
 }
 
-func (r Removal) children(ctx context.Context) ([]application, error) {
-	return list[application](ctx, r.Hub, applications+selecting(fmt.Sprintf("%s=%s,%s=%s,%s in (%s)",
+func (r Removal) children(ctx context.Context) ([]kube.Meta, error) {
+	return r.Hub.ListMeta(ctx, argo.Applications.Labelled(fmt.Sprintf("%s=%s,%s=%s,%s in (%s)",
 		gitops.StackLabel, r.Stack, gitops.ClusterLabel, r.Cluster, gitops.AddonLabel, strings.Join(r.Addons, ","))))
 }
 
@@ -39,9 +40,9 @@ func (r Removal) Arm(ctx context.Context) error {
 		return err
 	}
 	for _, child := range children {
-		if finalizers := child.Metadata.Finalizers; !slices.Contains(finalizers, cascade) {
+		if finalizers := child.Finalizers; !slices.Contains(finalizers, cascade) {
 			change := patch{"metadata": patch{"finalizers": append(finalizers, cascade)}}
-			if err := r.Hub.MergePatch(ctx, applications+"/"+child.Metadata.Name, change); err != nil {
+			if err := r.Hub.MergePatch(ctx, argo.Applications.Named(child.Name), change); err != nil {
 				return err
 			}
 		}
@@ -60,9 +61,11 @@ func (r Removal) Await(ctx context.Context) error {
 			return true, err
 		}
 		for _, child := range children {
-			if since := child.Metadata.DeletionTimestamp; since != "" && child.Metadata.Annotations[approval] != since {
-				err := r.Hub.MergePatch(ctx, applications+"/"+child.Metadata.Name, patch{"metadata": patch{"annotations": patch{approval: since}}})
-				if err != nil && !kube.IsNotFound(err) {
+			if child.DeletionTimestamp == nil {
+				continue
+			}
+			if since := child.DeletionTimestamp.UTC().Format(time.RFC3339); child.Annotations[approval] != since {
+				if err := r.Hub.MergePatch(ctx, argo.Applications.Named(child.Name), annotating(approval, since)); kube.IgnoreNotFound(err) != nil {
 					return false, err
 				}
 			}
@@ -77,22 +80,26 @@ func (r Removal) Await(ctx context.Context) error {
 
 // DeleteWebhooks deletes a cluster's webhook configurations that match a label selector.
 func DeleteWebhooks(ctx context.Context, cluster *kube.Client, selector string) error {
-	const api = "/apis/admissionregistration.k8s.io/v1/"
-	return errors.Join(
-		cluster.Delete(ctx, api+"validatingwebhookconfigurations"+selecting(selector)),
-		cluster.Delete(ctx, api+"mutatingwebhookconfigurations"+selecting(selector)))
+	var errs []error
+	for _, webhooks := range kube.Webhooks {
+		errs = append(errs, cluster.DeleteAll(ctx, webhooks.Labelled(selector)))
+	}
+	return errors.Join(errs...)
 }
 
-// Forget deletes the Applications of a stack's clusters other than those that it still has. They have no finalizers,
-// so that uninstalls nothing.
-func Forget(ctx context.Context, hub *kube.Client, stack string, kept []string) error {
-	all, err := list[application](ctx, hub, applications+ofStack(stack))
+// Forget deletes the Applications of the stack's clusters that the fleet no longer has. They have no finalizers, so
+// that uninstalls nothing.
+func (f Fleet) Forget(ctx context.Context) error {
+	kept := func(key string) bool {
+		return slices.ContainsFunc(f.Clusters, func(c Cluster) bool { return c.Key == key })
+	}
+	all, err := f.Hub.ListMeta(ctx, argo.Applications.Labelled(ofStack(f.Stack)))
 	if err != nil {
 		return err
 	}
 	for _, a := range all {
-		if labels := a.Metadata.Labels; labels[gitops.AddonLabel] != "" && !slices.Contains(kept, labels[gitops.ClusterLabel]) {
-			if err := hub.Delete(ctx, applications+"/"+a.Metadata.Name); err != nil && !kube.IsNotFound(err) {
+		if labels := a.Labels; labels[gitops.AddonLabel] != "" && !kept(labels[gitops.ClusterLabel]) {
+			if err := f.Hub.Delete(ctx, argo.Applications.Named(a.Name)); kube.IgnoreNotFound(err) != nil {
 				return err
 			}
 		}
@@ -103,23 +110,20 @@ func Forget(ctx context.Context, hub *kube.Client, stack string, kept []string) 
 // Unregister deletes a cluster's Secret. Argo CD then syncs nothing there, and deletes its Applications without
 // uninstalling them.
 func Unregister(ctx context.Context, hub *kube.Client, stack, cluster string) error {
-	if err := hub.Delete(ctx, secrets+"/"+gitops.SecretName(stack, cluster)); !kube.IsNotFound(err) {
-		return err
-	}
-	return nil
+	return kube.IgnoreNotFound(hub.Delete(ctx, argo.Secrets.Named(gitops.SecretName(stack, cluster))))
 }
 
 // Members lists the stacks, other than the hub's own, that have clusters or projects in a hub. One whose destroy was
 // cut short has only the latter.
 func Members(ctx context.Context, hub *kube.Client, own string) ([]string, error) {
 	var stacks []string
-	for _, collection := range []string{secrets, argoAPI + "/appprojects"} {
-		found, err := list[named](ctx, hub, collection+selecting(gitops.StackLabel+","+gitops.StackLabel+"!="+own))
+	for _, collection := range []kube.Ref{argo.Secrets, argo.Projects} {
+		found, err := hub.ListMeta(ctx, collection.Labelled(gitops.StackLabel+","+gitops.StackLabel+"!="+own))
 		if err != nil && !kube.IsNotFound(err) {
 			return nil, err
 		}
 		for _, o := range found {
-			stacks = append(stacks, o.Metadata.Labels[gitops.StackLabel])
+			stacks = append(stacks, o.Labels[gitops.StackLabel])
 		}
 	}
 	slices.Sort(stacks)

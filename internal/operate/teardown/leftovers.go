@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/client/awscli"
 )
 
@@ -69,7 +70,7 @@ func (s *Stack) interfaces(ctx context.Context, valuesByName map[string][]string
 // SweepInterfaces deletes the detached network interfaces that the VPC CNI made for the stack's clusters. One that
 // outlives its node pins a subnet and a security group. While nodes run, one may be about to be attached, so it stays.
 func (s *Stack) SweepInterfaces(ctx context.Context, say Progress) (swept int, err error) {
-	if len(s.Clusters) == 0 || len(s.ofTypes("aws:eks/nodeGroup:")) > 0 {
+	if len(s.Clusters) == 0 || len(s.ofTypes(urns.NodeGroup)) > 0 {
 		return 0, nil
 	}
 	found, err := s.interfaces(ctx, map[string][]string{"status": {"available"}, "tag:cluster.k8s.amazonaws.com/name": s.clusterNames()})
@@ -85,7 +86,7 @@ func (s *Stack) SweepInterfaces(ctx context.Context, say Progress) (swept int, e
 // Pinning names the network interfaces in the stack's VPC, once its clusters are gone. It is empty if there are none.
 func (s *Stack) Pinning(ctx context.Context) (string, error) {
 	for _, r := range s.resources {
-		if r.Type == "aws:ec2/vpc:Vpc" && len(s.ofTypes("aws:eks/cluster:")) == 0 {
+		if r.Type == urns.VPC && len(s.ofTypes(urns.EKSCluster)) == 0 {
 			found, err := s.interfaces(ctx, map[string][]string{"vpc-id": {string(r.ID)}})
 			return some(found), err
 		}

@@ -3,7 +3,6 @@ package teardown
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -15,7 +14,8 @@ type fields = map[string]any
 
 // kind is a collection of objects, across namespaces. A cluster that lacks it has none.
 type kind struct {
-	name, api, resource, query string
+	name string
+	in   kube.Ref
 	// only narrows it, if set.
 	only func(object) bool
 }
@@ -23,24 +23,17 @@ type kind struct {
 var (
 	// exposing are the kinds for which a controller makes load balancers.
 	exposing = []kind{
-		{name: "Ingress", api: "/apis/networking.k8s.io/v1", resource: "ingresses"},
-		{name: "Gateway", api: "/apis/gateway.networking.k8s.io/v1", resource: "gateways"},
-		{name: "Service", api: "/api/v1", resource: "services", only: func(o object) bool { return o.Spec.Type == "LoadBalancer" }},
+		{name: "Ingress", in: kube.Ingresses},
+		{name: "Gateway", in: kube.Resource("gateway.networking.k8s.io/v1", "gateways")},
+		{name: "Service", in: kube.Services, only: func(o object) bool { return o.Spec.Type == "LoadBalancer" }},
 	}
-	nodePools      = kind{name: "NodePool", api: "/apis/karpenter.sh/v1", resource: "nodepools"}
-	nodeClaims     = kind{name: "NodeClaim", api: "/apis/karpenter.sh/v1", resource: "nodeclaims"}
-	nodeClasses    = kind{name: "EC2NodeClass", api: "/apis/karpenter.k8s.aws/v1", resource: "ec2nodeclasses"}
-	kustomizations = kind{name: "Kustomization", api: "/apis/kustomize.toolkit.fluxcd.io/v1", resource: "kustomizations"}
-	helmReleases   = kind{name: "HelmRelease", api: "/apis/helm.toolkit.fluxcd.io/v2", resource: "helmreleases"}
-	deployments    = kind{name: "Deployment", api: "/apis/apps/v1", resource: "deployments"}
-	pods           = kind{name: "Pod", api: "/api/v1", resource: "pods"}
-	volumes        = kind{name: "PersistentVolume", api: "/api/v1", resource: "persistentvolumes"}
+	nodePools      = kind{name: "NodePool", in: kube.Resource("karpenter.sh/v1", "nodepools")}
+	nodeClaims     = kind{name: "NodeClaim", in: kube.Resource("karpenter.sh/v1", "nodeclaims")}
+	nodeClasses    = kind{name: "EC2NodeClass", in: kube.Resource("karpenter.k8s.aws/v1", "ec2nodeclasses")}
+	kustomizations = kind{name: "Kustomization", in: kube.Resource("kustomize.toolkit.fluxcd.io/v1", "kustomizations")}
+	helmReleases   = kind{name: "HelmRelease", in: kube.Resource("helm.toolkit.fluxcd.io/v2", "helmreleases")}
+	volumes        = kind{name: "PersistentVolume", in: kube.Resource("v1", "persistentvolumes")}
 )
-
-func (k kind) where(parameter, selector string) kind {
-	k.query = "?" + parameter + "=" + url.QueryEscape(selector)
-	return k
-}
 
 type owner struct{ Kind string }
 
@@ -64,11 +57,11 @@ type object struct {
 func list(ctx context.Context, client *kube.Client, kinds ...kind) ([]object, error) {
 	var found []object
 	for _, k := range kinds {
-		var collection struct{ Items []object }
-		if err := client.Get(ctx, k.api+"/"+k.resource+k.query, &collection); err != nil && !kube.IsNotFound(err) {
+		items, err := kube.List[object](ctx, client, k.in)
+		if kube.IgnoreNotFound(err) != nil {
 			return nil, err
 		}
-		for _, o := range collection.Items {
+		for _, o := range items {
 			if o.kind = k; k.only == nil || k.only(o) {
 				found = append(found, o)
 			}
@@ -81,13 +74,7 @@ func (o object) String() string {
 	return o.kind.name + " " + strings.TrimPrefix(o.Metadata.Namespace+"/"+o.Metadata.Name, "/")
 }
 
-func (o object) path() string {
-	scope := o.kind.api
-	if o.Metadata.Namespace != "" {
-		scope += "/namespaces/" + o.Metadata.Namespace
-	}
-	return scope + "/" + o.kind.resource + "/" + o.Metadata.Name
-}
+func (o object) ref() kube.Ref { return o.kind.in.In(o.Metadata.Namespace).Named(o.Metadata.Name) }
 
 func (o object) ownedBy(kinds ...string) bool {
 	return slices.ContainsFunc(o.Metadata.OwnerReferences, func(by owner) bool { return slices.Contains(kinds, by.Kind) })
@@ -97,10 +84,7 @@ func (o object) delete(ctx context.Context, client *kube.Client) error {
 	if o.Metadata.DeletionTimestamp != "" {
 		return nil
 	}
-	if err := client.Delete(ctx, o.path()); err != nil && !kube.IsNotFound(err) {
-		return err
-	}
-	return nil
+	return kube.IgnoreNotFound(client.Delete(ctx, o.ref()))
 }
 
 // patchEach changes the spec of the chosen objects of a kind.
@@ -113,7 +97,7 @@ func (w *clearing) patchEach(ctx context.Context, k kind, spec fields, chosen fu
 		if !chosen(o) {
 			continue
 		}
-		if err := w.client.MergePatch(ctx, o.path(), fields{"spec": spec}); err != nil && !kube.IsNotFound(err) {
+		if err := w.client.MergePatch(ctx, o.ref(), fields{"spec": spec}); kube.IgnoreNotFound(err) != nil {
 			return err
 		}
 	}

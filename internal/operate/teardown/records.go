@@ -34,7 +34,7 @@ func (z Zone) records(ctx context.Context) ([]record, error) {
 	}
 	var answer struct{ ResourceRecordSets []json.RawMessage }
 	err := awscli.Call(ctx, z.Region, "route53 list-resource-record-sets", awscli.Input{"HostedZoneId": z.ID}, &answer)
-	if err != nil && strings.Contains(err.Error(), "NoSuchHostedZone") {
+	if awscli.Code(err) == "NoSuchHostedZone" {
 		return nil, nil
 	}
 	records := make([]record, len(answer.ResourceRecordSets))

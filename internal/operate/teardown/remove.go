@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
 	"time"
 
 	"github.com/keelson-platform/keelson/internal/base/poll"
+	"github.com/keelson-platform/keelson/internal/client/kube"
 )
 
 // remove deletes all objects of some kinds, and any that reappear, until none is left. It calls meanwhile, if set, for
@@ -62,10 +62,9 @@ func (w *clearing) stuck(ctx context.Context, left []object) error {
 		if finalizers := o.Metadata.Finalizers; len(finalizers) > 0 {
 			fmt.Fprintf(&text, " waits for %s", strings.Join(finalizers, ", "))
 		}
-		var events struct{ Items []struct{ Message string } }
-		selector := url.QueryEscape("type=Warning,involvedObject.uid=" + o.Metadata.UID)
-		if w.client.Get(ctx, "/api/v1/events?fieldSelector="+selector, &events) == nil && len(events.Items) > 0 {
-			fmt.Fprintf(&text, ": %s", events.Items[len(events.Items)-1].Message)
+		warnings := kube.Resource("v1", "events").Where("type=Warning,involvedObject.uid=" + o.Metadata.UID)
+		if events, _ := kube.List[struct{ Message string }](ctx, w.client, warnings); len(events) > 0 { // they only add to the explanation
+			fmt.Fprintf(&text, ": %s", events[len(events)-1].Message)
 		}
 	}
 	return fmt.Errorf("these did not go in time:%s\nSee their controllers' logs, and whether a load balancer has deletion protection. "+

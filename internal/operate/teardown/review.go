@@ -12,6 +12,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 )
 
 // stores are the types of the resources that hold data. The last entry is for those that teams add most often.
@@ -19,10 +20,10 @@ var stores = []struct {
 	loss  string
 	types []string
 }{
-	{"every Kubernetes object and Secret, and the nodes' disks, of", []string{"aws:eks/cluster:"}},
+	{"every Kubernetes object and Secret, and the nodes' disks, of", []string{urns.EKSCluster}},
 	{"the logs in", []string{"aws:cloudwatch/logGroup:"}},
-	{"after the key's waiting period, whatever is encrypted with", []string{"aws:kms/key:"}},
-	{"the name servers of", []string{"aws:route53/zone:"}},
+	{"after the key's waiting period, whatever is encrypted with", []string{urns.KMSKey}},
+	{"the name servers of", []string{urns.HostedZone}},
 	{"what is stored in", []string{
 		"aws:dynamodb/table:", "aws:ebs/volume:", "aws:ecr/repository:", "aws:efs/fileSystem:", "aws:rds/cluster:", "aws:rds/instance:",
 		"aws:s3/bucket:", "aws:s3/bucketV2:", "aws:secretsmanager/secret:",
@@ -71,7 +72,7 @@ func protectedInAWS(r apitype.ResourceV3) bool {
 
 func hasForeignDeleteHook(r apitype.ResourceV3) bool {
 	hooks := slices.Concat(r.ResourceHooks[resource.BeforeDelete], r.ResourceHooks[resource.AfterDelete])
-	return slices.ContainsFunc(hooks, func(name string) bool { return name != Hook })
+	return slices.ContainsFunc(hooks, func(name string) bool { return name != urns.ClearHook })
 }
 
 // refuseForeignRecords spares a destroy from failing at its very end, on a zone that is not empty.
@@ -96,7 +97,7 @@ func (s *Stack) foreign(records []record) []record {
 	mark("NS", s.ownZone)
 	mark("SOA", s.ownZone)
 	for _, r := range s.resources {
-		if r.Type == "aws:route53/record:Record" && tree.Get[string](r.Inputs, "zoneId") == s.zone.ID {
+		if r.Type == urns.DNSRecord && tree.Get[string](r.Inputs, "zoneId") == s.zone.ID {
 			mark(tree.Get[string](r.Inputs, "type"), strings.ToLower(tree.Get[string](r.Outputs, "fqdn")))
 		}
 	}

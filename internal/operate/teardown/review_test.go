@@ -6,6 +6,8 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/keelson-platform/keelson/internal/base/urns"
 )
 
 func TestAProtectedResourceBlocksEvenIfItIsRetained(t *testing.T) {
@@ -24,8 +26,8 @@ func TestWhatWouldFailAfterTheClearingBlocksBeforeIt(t *testing.T) {
 		return r
 	}
 	for want, r := range map[string]apitype.ResourceV3{
-		"":                                     database(false, Hook),
-		"deletion protection: Instance orders": database(true, Hook),
+		"":                                     database(false, urns.ClearHook),
+		"deletion protection: Instance orders": database(true, urns.ClearHook),
 		"program can run: Instance orders":     database(false, "take a snapshot"),
 	} {
 		_, err := Read("dev", "us-east-1", "hub", "", []apitype.ResourceV3{r}).Review(t.Context())

@@ -14,6 +14,9 @@ import (
 
 	"github.com/keelson-platform/keelson/internal/base/names"
 	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/base/urns"
+	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/operate/fleet"
 )
 
 const concurrentClusters = 16
@@ -32,8 +35,8 @@ type Stack struct {
 	zone      Zone
 	// ownZone is the name of the zone, if the stack created it.
 	ownZone string
-	// existing holds, by key, the kubeconfigs of the clusters that stay, and providers each cluster's provider's URN.
-	existing, providers map[string]string
+	// These are by key: each cluster's kubeconfig, that of the clusters that stay, and the URN of each one's provider.
+	kubeconfigs, existing, providers map[string]string
 }
 
 // Read goes through a stack's resources. hubKey is empty for a stack that joins a hub, and zoneID for one that does not
@@ -41,38 +44,74 @@ type Stack struct {
 func Read(name, region, hubKey, zoneID string, resources []apitype.ResourceV3) *Stack {
 	s := &Stack{
 		Name: name, Region: region, Joins: hubKey == "", resources: resources,
-		zone: Zone{zoneID, region}, existing: map[string]string{}, providers: map[string]string{},
+		zone: Zone{zoneID, region}, kubeconfigs: map[string]string{}, existing: map[string]string{}, providers: map[string]string{},
 	}
-	var created []string
-	kubeconfigs := map[string]string{}
 	for _, r := range resources {
 		key, parent := r.URN.Name(), ""
 		if r.Parent != "" {
 			parent = string(r.Parent.Type())
 		}
 		switch kubeconfig := tree.Get[string](r.Inputs, "kubeconfig"); {
-		case r.Type == "keelson:cluster:Cluster":
-			created = append(created, key)
-		case r.Type == "aws:route53/zone:Zone" && parent == "keelson:dns:Zone" && key == "dns":
+		case r.Type == urns.HostedZone && parent == urns.Zone && key == urns.ZoneName:
 			s.zone.ID, s.ownZone = string(r.ID), tree.Get[string](r.Inputs, "name")
-		case r.Type != "pulumi:providers:kubernetes":
-		case parent == "keelson:argocd:Membership":
+		case r.Type != urns.KubernetesProvider:
+		case parent == urns.Membership:
 			s.HubKubeconfig, s.Joins = kubeconfig, true
-		case parent == "keelson:cluster:Existing":
+		case parent == urns.ExistingCluster:
 			s.existing[key] = kubeconfig
 			fallthrough
-		case parent == "keelson:cluster:Cluster":
-			kubeconfigs[key], s.providers[key] = kubeconfig, string(r.URN)
+		case parent == urns.Cluster:
+			s.kubeconfigs[key], s.providers[key] = kubeconfig, string(r.URN)
 		}
 	}
-	s.HubKubeconfig = cmp.Or(s.HubKubeconfig, kubeconfigs[hubKey])
-	slices.Sort(created)
-	for _, key := range created {
-		s.Clusters = append(s.Clusters, Cluster{
-			Stack: name, Key: key, Name: names.Cluster(name, key), Kubeconfig: kubeconfigs[key], HubKubeconfig: s.HubKubeconfig, Zone: s.zone,
+	s.HubKubeconfig = cmp.Or(s.HubKubeconfig, s.kubeconfigs[hubKey])
+	return s.Of(Created(resources))
+}
+
+// Created returns the sorted keys of the clusters that a stack has created.
+func Created(resources []apitype.ResourceV3) (keys []string) {
+	for _, r := range resources {
+		if r.Type == urns.Cluster {
+			keys = append(keys, r.URN.Name())
+		}
+	}
+	slices.Sort(keys)
+	return keys
+}
+
+// Of returns the teardown of only these clusters. They need not be in the state any more.
+func (s *Stack) Of(keys []string) *Stack {
+	narrowed := *s
+	narrowed.Clusters = nil
+	for _, key := range keys {
+		narrowed.Clusters = append(narrowed.Clusters, Cluster{
+			Stack: s.Name, Key: key, Name: names.Cluster(s.Name, key), Kubeconfig: s.kubeconfigs[key], HubKubeconfig: s.HubKubeconfig, Zone: s.zone,
 		})
 	}
-	return s
+	return &narrowed
+}
+
+// RefuseSharedHubs fails if other stacks use one of the clusters as their hub. It asks each, since the hub in the state
+// may not be the stack file's.
+func (s *Stack) RefuseSharedHubs(ctx context.Context) error {
+	return s.each(func(_ int, c Cluster) error {
+		if c.Kubeconfig == "" {
+			return nil
+		}
+		return RefuseSharedHub(ctx, c.Kubeconfig, s.Name)
+	})
+}
+
+// LeaveHub deletes the Applications that a member stack has left on its hub.
+func (s *Stack) LeaveHub(ctx context.Context) error {
+	if !s.Joins || s.HubKubeconfig == "" {
+		return nil
+	}
+	hub, err := kube.Connect(s.HubKubeconfig)
+	if err != nil {
+		return err
+	}
+	return fleet.Fleet{Stack: s.Name, Hub: hub}.Forget(ctx)
 }
 
 // Clear clears the clusters side by side. One that fails does not stop the others.
@@ -81,24 +120,24 @@ func (s *Stack) Clear(ctx context.Context, timeout time.Duration, say Progress) 
 }
 
 // Registrations returns the URNs of the Secrets that Clear deletes.
-func (s *Stack) Registrations() (urns []string) {
+func (s *Stack) Registrations() (found []string) {
 	for _, r := range s.resources {
-		if r.URN.QualifiedType() == "keelson:argocd:Registration$kubernetes:core/v1:Secret" &&
-			slices.ContainsFunc(s.Clusters, func(c Cluster) bool { return r.URN.Name() == c.Key+"/registration" }) {
-			urns = append(urns, string(r.URN))
+		if r.URN.QualifiedType() == urns.Registration+"$"+urns.Secret &&
+			slices.ContainsFunc(s.Clusters, func(c Cluster) bool { return r.URN.Name() == urns.RegistrationName(c.Key) }) {
+			found = append(found, string(r.URN))
 		}
 	}
-	return urns
+	return found
 }
 
 // Providers returns the URNs of the clusters' Kubernetes providers.
-func (s *Stack) Providers() (urns []string) {
+func (s *Stack) Providers() (found []string) {
 	for _, c := range s.Clusters {
 		if urn := s.providers[c.Key]; urn != "" {
-			urns = append(urns, urn)
+			found = append(found, urn)
 		}
 	}
-	return urns
+	return found
 }
 
 // Survey says what Clear would do.

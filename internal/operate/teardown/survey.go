@@ -37,11 +37,10 @@ func (c Cluster) Survey(ctx context.Context) (lines []string, err error) {
 
 // read lists each group of kinds.
 func read(ctx context.Context, kubeconfig string, groups ...[]kind) ([][]object, error) {
-	client, err := kube.FromKubeconfig([]byte(kubeconfig), nil)
+	client, err := kube.Connect(kubeconfig)
 	if err != nil {
 		return nil, err
 	}
-	defer client.Close()
 	found := make([][]object, len(groups))
 	for i, kinds := range groups {
 		if found[i], err = list(ctx, client, kinds...); err != nil {
@@ -53,11 +52,10 @@ func read(ctx context.Context, kubeconfig string, groups ...[]kind) ([][]object,
 
 // RefuseSharedHub fails if other stacks use a stack's hub, or if that cannot be told.
 func RefuseSharedHub(ctx context.Context, kubeconfig, stack string) error {
-	hub, err := kube.FromKubeconfig([]byte(kubeconfig), nil)
+	hub, err := kube.Connect(kubeconfig)
 	if err != nil {
 		return err
 	}
-	defer hub.Close()
 	members, err := fleet.Members(ctx, hub, stack)
 	if err != nil {
 		return fmt.Errorf("cannot tell whether other stacks use the hub: %w", err)

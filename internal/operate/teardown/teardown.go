@@ -13,16 +13,6 @@ import (
 	"github.com/keelson-platform/keelson/internal/operate/fleet"
 )
 
-// Hook names the hook that clears a cluster, and Marker is the type of the component that it is bound to. Both are in
-// users' state, and Pulumi deletes no marker unless the program registers the hook.
-const (
-	Hook   = "keelson: clear the cluster"
-	Marker = "keelson:cluster:Teardown"
-)
-
-// MarkerName is the Pulumi name of a cluster's marker.
-func MarkerName(key string) string { return key + "/teardown" }
-
 // Cluster is a cluster that a stack created and is about to delete.
 type Cluster struct {
 	// Key is its key in the stack file, and Name its name in EKS.
@@ -48,10 +38,9 @@ func (c Cluster) Clear(ctx context.Context, timeout time.Duration, say Progress)
 	w := &clearing{Cluster: c, say: func(format string, args ...any) { say("%s: %s", c.Key, fmt.Sprintf(format, args...)) }}
 	var steps []func(context.Context) error
 	if c.Kubeconfig != "" {
-		if w.client, err = kube.FromKubeconfig([]byte(c.Kubeconfig), nil); err != nil {
+		if w.client, err = kube.Connect(c.Kubeconfig); err != nil {
 			return err
 		}
-		defer w.client.Close()
 		// The second pass over the load balancers catches a sync that was under way during the first.
 		steps = append(steps, w.unregister, w.suspendFlux, w.retainVolumes, w.removeLoadBalancers, w.removeNodes, w.stopExternalDNS, w.removeLoadBalancers)
 	}
@@ -68,11 +57,10 @@ func (w *clearing) unregister(ctx context.Context) error {
 	if w.HubKubeconfig == "" {
 		return nil
 	}
-	hub, err := kube.FromKubeconfig([]byte(w.HubKubeconfig), nil)
+	hub, err := kube.Connect(w.HubKubeconfig)
 	if err != nil {
 		return err
 	}
-	defer hub.Close()
 	w.say("stopping Argo CD's syncs")
 	return fleet.Unregister(ctx, hub, w.Stack, w.Key)
 }
@@ -112,7 +100,7 @@ func (w *clearing) vacate(ctx context.Context, claim object) error {
 	if claim.Status.NodeName == "" {
 		return nil
 	}
-	running, err := list(ctx, w.client, pods.where("fieldSelector", "spec.nodeName="+claim.Status.NodeName))
+	running, err := list(ctx, w.client, kind{name: "Pod", in: kube.Pods.Where("spec.nodeName=" + claim.Status.NodeName)})
 	if err != nil {
 		return err
 	}
@@ -129,10 +117,11 @@ func (w *clearing) vacate(ctx context.Context, claim object) error {
 // stopExternalDNS keeps it from writing again the records of sources that stay, such as DNSEndpoints.
 func (w *clearing) stopExternalDNS(ctx context.Context) error {
 	const selector = "app.kubernetes.io/name=external-dns"
-	if err := w.patchEach(ctx, deployments.where("labelSelector", selector), fields{"replicas": 0}, func(object) bool { return true }); err != nil {
+	deployments := kind{name: "Deployment", in: kube.Deployments.Labelled(selector)}
+	if err := w.patchEach(ctx, deployments, fields{"replicas": 0}, func(object) bool { return true }); err != nil {
 		return err
 	}
-	return w.remove(ctx, nil, pods.where("labelSelector", selector))
+	return w.remove(ctx, nil, kind{name: "Pod", in: kube.Pods.Labelled(selector)})
 }
 
 func (w *clearing) removeRecords(ctx context.Context) error {

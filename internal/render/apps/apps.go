@@ -3,7 +3,7 @@ package apps
 
 import (
 	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/client/images"
+	"github.com/keelson-platform/keelson/internal/base/imageref"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
@@ -48,7 +48,7 @@ type Placement struct {
 // Image is an image that Keelson pins or, with Update, that Image Updater moves.
 type Image struct {
 	Alias string
-	Ref   images.Ref
+	Ref   imageref.Ref
 	// Name is what a Kustomize application's manifests call it.
 	Name   string
 	Values ImagePaths
@@ -90,9 +90,9 @@ func (a *App) Follows() bool {
 }
 
 // Pinned returns the images whose digests Keelson writes.
-func Pinned(all []*App) []images.Ref {
-	var refs []images.Ref
-	seen := map[images.Ref]bool{}
+func Pinned(all []*App) []imageref.Ref {
+	var refs []imageref.Ref
+	seen := map[imageref.Ref]bool{}
 	for _, a := range all {
 		for _, image := range a.Images {
 			if image.Update == nil && !seen[image.Ref] && (len(a.Placements) > 0 || a.Previews != nil) {

@@ -10,12 +10,12 @@ import (
 	"testing"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/imageref"
 	"github.com/keelson-platform/keelson/internal/base/tree"
-	"github.com/keelson-platform/keelson/internal/client/images"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
-var web = images.Ref{Repository: "r/web", Tag: "main"}
+var web = imageref.Ref{Repository: "r/web", Tag: "main"}
 
 func stackOf(t Type, image Image) (Stack, *App) {
 	image.Alias, image.Ref = "web", web

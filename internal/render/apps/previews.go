@@ -4,9 +4,9 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/imageref"
 	"github.com/keelson-platform/keelson/internal/base/names"
 	"github.com/keelson-platform/keelson/internal/base/tree"
-	"github.com/keelson-platform/keelson/internal/client/images"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
@@ -103,7 +103,7 @@ func (s Stack) previewSource(a *App) addon.Values {
 	previewed.Redeploy, previewed.Images = false, nil
 	for _, image := range a.Images {
 		if tag := a.Previews.Tags[image.Alias]; tag != "" {
-			image.Ref, image.Update = images.Ref{Repository: image.Ref.Repository, Tag: tag}, &Update{} // so it gets no digest
+			image.Ref, image.Update = imageref.Ref{Repository: image.Ref.Repository, Tag: tag}, &Update{} // so it gets no digest
 		}
 		previewed.Images = append(previewed.Images, image)
 	}

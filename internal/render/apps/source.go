@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/imageref"
 	"github.com/keelson-platform/keelson/internal/base/tree"
-	"github.com/keelson-platform/keelson/internal/client/images"
 )
 
 const redeployAnnotation = "keelson.dev/redeployed"
@@ -84,7 +84,7 @@ func (s Stack) kustomize(a *App) addon.Values {
 }
 
 // deployed adds a pinned image's digest. An image that is followed starts from its tag.
-func (s Stack) deployed(image Image) images.Ref {
+func (s Stack) deployed(image Image) imageref.Ref {
 	ref := image.Ref
 	if image.Update == nil && ref.Digest == "" {
 		ref.Digest = s.Digests[ref.String()]

@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/fixture"
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/render/flux"
 	"github.com/keelson-platform/keelson/internal/sandbox/controlplane"
@@ -78,21 +79,8 @@ func (w workspace) postRender(release addon.Object, manifests string) []addon.Ob
 	}
 }
 
-func upstreamCRDs(t *testing.T) string {
-	t.Helper()
-	dir, err := filepath.Abs("../../../../shared/upstream/flux2/crds")
-	check(t, err)
-	if _, err := os.Stat(dir); err != nil {
-		if os.Getenv("CI") != "" {
-			t.Fatal("../shared/upstream is missing beside the checkout")
-		}
-		t.Skip("needs Flux's real CRDs in ../shared/upstream")
-	}
-	return dir
-}
-
 func TestARealAPIServerAcceptsEveryObjectStrictly(t *testing.T) {
-	crds, w := upstreamCRDs(t), newWorkspace(t)
+	crds, w := fixture.Upstream(t, "flux2", "crds"), newWorkspace(t)
 	plane, err := controlplane.Start(t.Context(), controlplane.Options{Dir: t.TempDir(), Tools: w.tools, Bare: true})
 	check(t, err)
 	defer func() { check(t, plane.Stop()) }()

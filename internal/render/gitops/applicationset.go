@@ -16,7 +16,7 @@ func (f Fleet) ApplicationSet(values any) addon.Object {
 		"goTemplate":        true,
 		"goTemplateOptions": []any{"missingkey=error"},
 		"generators": []any{addon.Values{"clusters": addon.Values{"selector": addon.Values{
-			"matchLabels": addon.Values{StackLabel: f.Stack, DeliveryLabel: "argocd"},
+			"matchLabels": addon.Values{StackLabel: f.Stack, DeliveryLabel: string(ByArgoCD)},
 		}}}},
 		"syncPolicy": addon.Values{"preserveResourcesOnDeletion": true},
 		"template": addon.Values{

@@ -2,17 +2,16 @@ package argocd
 
 import (
 	"encoding/json"
-	"encoding/pem"
 	"fmt"
 	"io"
 	"maps"
 	"net/http"
-	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/client/kube/kubetest"
 	"github.com/keelson-platform/keelson/internal/sandbox/kubelet"
 )
 
@@ -20,7 +19,7 @@ func controllerPod(t *testing.T, env string) (pod kubelet.Pod) {
 	t.Helper()
 	err := json.Unmarshal([]byte(`{
 		"metadata": {"namespace": "cd", "labels": {"app.kubernetes.io/part-of": "argocd"}},
-		"spec": {"containers": [{"args": ["/usr/local/bin/argocd-application-controller", "--metrics-port=8082", "--x=$(A)"], "env": [`+env+`]}]}
+		"spec": {"serviceAccountName": "controller", "containers": [{"args": ["/usr/local/bin/argocd-application-controller", "--metrics-port=8082", "--x=$(A)"], "env": [`+env+`]}]}
 	}`), &pod)
 	if err != nil {
 		t.Fatal(err)
@@ -30,23 +29,17 @@ func controllerPod(t *testing.T, env string) (pod kubelet.Pod) {
 
 func apiServer(t *testing.T) *kube.Client {
 	t.Helper()
-	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return kubetest.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 		body, ok := map[string]string{
-			"configmaps/params":      `{"data": {"timeout": "60"}}`,
-			"secrets/keys":           `{"data": {"key": "c2VjcmV0"}}`,
-			"serviceaccounts//token": `{"status": {"token": "t"}}`,
+			"configmaps/params":                `{"data": {"timeout": "60"}}`,
+			"secrets/keys":                     `{"data": {"key": "c2VjcmV0"}}`,
+			"serviceaccounts/controller/token": `{"status": {"token": "t"}}`,
 		}[strings.TrimPrefix(r.URL.Path, "/api/v1/namespaces/cd/")]
 		if !ok {
 			w.WriteHeader(http.StatusNotFound)
 		}
 		_, _ = io.WriteString(w, body)
-	}))
-	t.Cleanup(server.Close)
-	client, err := kube.New(kube.Config{Server: server.URL, CA: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return client
+	})
 }
 
 func TestVariablesResolveAsInAPod(t *testing.T) {

@@ -71,12 +71,12 @@ func (r *resolver) read(ctx context.Context, configMap, secret *kubelet.Referenc
 	if ref == nil {
 		ref, resource = secret, "secrets"
 	}
-	path := fmt.Sprintf("/api/v1/namespaces/%s/%s/%s", r.namespace, resource, ref.Name)
-	if data, ok := r.fetched[path]; ok {
+	at := kube.Resource("v1", resource).In(r.namespace).Named(ref.Name)
+	if data, ok := r.fetched[at.String()]; ok {
 		return ref, data, nil
 	}
 	var object struct{ Data map[string]string }
-	if err := r.client.Get(ctx, path, &object); kube.IsNotFound(err) && ref.Optional {
+	if err := r.client.Get(ctx, at, &object); kube.IsNotFound(err) && ref.Optional {
 		return ref, nil, nil
 	} else if err != nil {
 		return nil, nil, err
@@ -85,12 +85,12 @@ func (r *resolver) read(ctx context.Context, configMap, secret *kubelet.Referenc
 		for key, encoded := range object.Data {
 			value, err := base64.StdEncoding.DecodeString(encoded)
 			if err != nil {
-				return nil, nil, fmt.Errorf("%s, key %s: %w", path, key, err)
+				return nil, nil, fmt.Errorf("%s, key %s: %w", at, key, err)
 			}
 			object.Data[key] = string(value)
 		}
 	}
-	r.fetched[path] = object.Data
+	r.fetched[at.String()] = object.Data
 	return ref, object.Data, nil
 }
 

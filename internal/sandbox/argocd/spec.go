@@ -3,13 +3,13 @@ package argocd
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/sandbox/kubelet"
 	"github.com/keelson-platform/keelson/internal/sandbox/proc"
 )
@@ -89,8 +89,8 @@ func (in *installation) overrides(home string) map[string]string {
 // prepareHome gives the process empty folders, and a kubeconfig with its service account's token.
 func (in *installation) prepareHome(ctx context.Context, home string, pod kubelet.Pod) error {
 	var answer struct{ Status struct{ Token string } }
-	path := fmt.Sprintf("/api/v1/namespaces/%s/serviceaccounts/%s/token", pod.Namespace, pod.Spec.ServiceAccountName)
-	if err := in.Client.Create(ctx, path, map[string]any{"spec": map[string]int{"expirationSeconds": tokenSeconds}}, &answer); err != nil {
+	tokens := kube.ServiceAccounts.In(pod.Namespace).Named(pod.Spec.ServiceAccountName).Sub("token")
+	if err := in.Client.Create(ctx, tokens, map[string]any{"spec": map[string]int{"expirationSeconds": tokenSeconds}}, &answer); err != nil {
 		return err
 	}
 	err := os.RemoveAll(home)

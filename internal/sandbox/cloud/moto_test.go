@@ -9,15 +9,18 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/keelson-platform/keelson/internal/sandbox/toolchain"
 )
 
-// withRealMoto starts the moto_server on PATH, and returns an admin of a Cloud in front of it.
+// withRealMoto starts the sandbox's moto, and returns an admin of a Cloud in front of it.
 func withRealMoto(t *testing.T) client {
-	server, err := exec.LookPath("moto_server")
-	if testing.Short() || err != nil {
-		t.Skip("needs moto_server on PATH, and no -short")
+	if testing.Short() {
+		t.Skip("needs moto")
 	}
-	cmd := exec.CommandContext(t.Context(), server, "--host", "127.0.0.1", "--port", "0")
+	tools, err := toolchain.EnsureServers(t.Context(), t.Output())
+	check(t, err)
+	cmd := exec.CommandContext(t.Context(), tools.Path("moto_server"), "--host", "127.0.0.1", "--port", "0")
 	cmd.Env = append(MotoEnv(), "AWS_EC2_METADATA_DISABLED=true", "HOME="+t.TempDir())
 	log, err := cmd.StderrPipe()
 	check(t, err)

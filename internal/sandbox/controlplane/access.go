@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	rbac = "/apis/rbac.authorization.k8s.io/v1"
+	rbac = "rbac.authorization.k8s.io/v1"
 	// policyGroup, followed by an access policy's name, is the group that has the policy's rights in every namespace.
 	policyGroup = "eks:policy:"
 	// scopesKey lists, among a user's extras, the policies that hold in some namespaces only, as POLICY/NAMESPACE.
@@ -30,7 +30,7 @@ var policyRoles = map[string][]string{
 }
 
 func bindPolicies(ctx context.Context, client *kube.Client) error {
-	err := client.Create(ctx, rbac+"/clusterroles", fields{
+	err := client.Create(ctx, kube.Resource(rbac, "clusterroles"), fields{
 		"metadata": fields{"name": viewAll},
 		"rules":    []map[string][]string{{"apiGroups": {"*"}, "resources": {"*"}, "verbs": {"get", "list", "watch"}}},
 	}, nil)
@@ -39,7 +39,7 @@ func bindPolicies(ctx context.Context, client *kube.Client) error {
 	}
 	for policy, roles := range policyRoles {
 		for _, role := range roles {
-			err := client.Create(ctx, rbac+"/clusterrolebindings", fields{
+			err := client.Create(ctx, kube.Resource(rbac, "clusterrolebindings"), fields{
 				"metadata": fields{"name": policyGroup + policy + ":" + role},
 				"roleRef":  fields{"kind": "ClusterRole", "name": role},
 				"subjects": []fields{{"kind": "Group", "name": policyGroup + policy}},
@@ -118,7 +118,7 @@ func (p *Plane) reviewAccess(ctx context.Context, spec accessSpec) (fields, erro
 		return fields{"allowed": false}, nil
 	}
 	var answer struct{ Status struct{ Allowed bool } }
-	err := p.Client.Create(ctx, "/apis/authorization.k8s.io/v1/subjectaccessreviews",
+	err := p.Client.Create(ctx, kube.Resource("authorization.k8s.io/v1", "subjectaccessreviews"),
 		fields{"spec": fields{"groups": groups, "resourceAttributes": spec.ResourceAttributes}}, &answer)
 	return fields{"allowed": answer.Status.Allowed}, err
 }

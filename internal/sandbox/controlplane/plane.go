@@ -99,7 +99,7 @@ func (p *Plane) start(ctx context.Context) (err error) {
 		return err
 	}
 	p.URL, p.CA = "https://"+p.port.Address(), p.ca.pem
-	if p.Client, err = kube.New(kube.Config{Server: p.URL, CA: p.CA, Token: kube.StaticToken(p.adminToken)}); err != nil {
+	if p.Client, err = kube.WithToken(p.URL, p.CA, p.adminToken); err != nil {
 		return err
 	}
 	network := &network{client: p.Client, ca: p.ca}
@@ -172,9 +172,6 @@ func (p *Plane) run(ctx context.Context, spec proc.Spec) (stop func(), err error
 func (p *Plane) Stop() (err error) {
 	p.end()
 	p.tasks.Wait()
-	if p.Client != nil {
-		p.Client.Close()
-	}
 	if p.ownsEtcd {
 		p.opts.Etcd.Stop()
 	} else if p.opts.Etcd != nil {

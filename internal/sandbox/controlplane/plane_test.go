@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/client/kube/kubetest"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud"
 	"github.com/keelson-platform/keelson/internal/sandbox/kubelet"
 	"github.com/keelson-platform/keelson/internal/sandbox/toolchain"
@@ -30,6 +31,8 @@ type cluster struct {
 	*testing.T
 	*Plane
 }
+
+const admission = "/apis/admissionregistration.k8s.io/v1"
 
 func TestAControlPlane(t *testing.T) {
 	if testing.Short() {
@@ -71,7 +74,10 @@ func (c cluster) create(path, manifest string) error {
 	c.Helper()
 	var object fields
 	c.check(yaml.Unmarshal([]byte(manifest), &object))
-	return c.Client.Create(c.Context(), path, object, nil)
+	if strings.HasSuffix(path, "?dryRun=All") {
+		return c.Client.DryRun().Create(c.Context(), kubetest.At(path), object, nil)
+	}
+	return c.Client.Create(c.Context(), kubetest.At(path), object, nil)
 }
 
 // until waits for what observe returns, or fails with, to contain want.
@@ -89,8 +95,8 @@ func (c cluster) until(want string, observe func() any) {
 func (c cluster) untilShows(path, want string) {
 	c.Helper()
 	c.until(want, func() any {
-		var raw json.RawMessage
-		err := c.Client.Get(c.Context(), path, &raw)
+		found, err := kubetest.Get(c.Context(), c.Client, path)
+		raw, _ := json.Marshal(found) // it was decoded from JSON
 		return fmt.Sprint(string(raw), err)
 	})
 }
@@ -106,7 +112,7 @@ func (c cluster) app(name, image string, hold bool) {
 }
 
 func (c cluster) release(namespace string) {
-	c.check(c.Client.MergePatch(c.Context(), "/api/v1/namespaces/"+namespace, fields{"metadata": fields{"annotations": nil}}))
+	c.check(c.Client.MergePatch(c.Context(), kube.Namespaces.Named(namespace), fields{"metadata": fields{"annotations": nil}}))
 }
 
 // guard sends a namespace's new Secrets to a webhook, and returns a function that tries to create one.
@@ -127,11 +133,11 @@ func accessPolicies(c cluster) {
 	}{
 		{"viewer", "/api/v1/pods", true}, {"viewer", "/api/v1/secrets", false}, {"audit", "/api/v1/secrets", true},
 		{"team", "/api/v1/namespaces/team-a/secrets", true}, {"team", "/api/v1/namespaces/default/secrets", false},
-		{"team", "/api/v1/pods", false}, {"team", rbac + "/namespaces/team-a/roles", false}, {"nobody", "/api/v1/pods", false},
+		{"team", "/api/v1/pods", false}, {"team", "/apis/" + rbac + "/namespaces/team-a/roles", false}, {"nobody", "/api/v1/pods", false},
 	} {
-		client, err := kube.FromKubeconfig(c.KubeconfigFor(test.user, "default"), nil)
+		client, err := kube.Connect(string(c.KubeconfigFor(test.user, "default")))
 		c.check(err)
-		if err := client.Get(c.Context(), test.path, nil); test.allowed && err != nil || !test.allowed && !kube.IsForbidden(err) {
+		if _, err := kubetest.Get(c.Context(), client, test.path); test.allowed && err != nil || !test.allowed && !kube.IsForbidden(err) {
 			c.Errorf("%+v: got %v", test, err)
 		}
 	}
@@ -158,7 +164,7 @@ func serviceWebhook(c cluster) {
 	c.release("hook")
 	c.until("<nil>", try)
 	c.untilShows(admission+"/validatingwebhookconfigurations/hook", `"caBundle":"`)
-	c.check(c.Client.Delete(c.Context(), "/apis/apps/v1/namespaces/hook/deployments/hook"))
+	c.check(c.Client.Delete(c.Context(), kube.Deployments.In("hook").Named("hook")))
 	c.until("no endpoints available", try)
 }
 
@@ -185,6 +191,6 @@ func aggregatedAPI(c cluster) {
 	c.untilShows(services+"/v1beta1.metrics.k8s.io", "all checks passed")
 	c.app("doomed", "app:1", false)
 	c.untilShows("/api/v1/namespaces/doomed/pods", `"phase":"Running"`)
-	c.check(c.Client.Delete(c.Context(), "/api/v1/namespaces/doomed"))
-	c.untilShows("/api/v1/namespaces/doomed", "HTTP 404")
+	c.check(c.Client.Delete(c.Context(), kube.Namespaces.Named("doomed")))
+	c.untilShows("/api/v1/namespaces/doomed", `"doomed" not found`)
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/sandbox/proc"
 )
 
@@ -95,7 +96,7 @@ func (p *Plane) apiServer() proc.Spec {
 			"--enable-priority-and-fairness=false", "--profiling=false",
 		},
 		Ready: func(ctx context.Context) bool {
-			return p.Client.Get(ctx, "/readyz", nil) == nil && p.Client.Get(ctx, "/api/v1/namespaces/default", nil) == nil
+			return p.Client.Ready(ctx) == nil && p.Client.Get(ctx, kube.Namespaces.Named("default"), nil) == nil
 		},
 	}
 }
@@ -110,7 +111,7 @@ func (p *Plane) controllerManager() proc.Spec {
 			"--kube-api-qps=200", "--kube-api-burst=400",
 		},
 		Ready: func(ctx context.Context) bool {
-			return p.Client.Get(ctx, "/api/v1/namespaces/default/serviceaccounts/default", nil) == nil
+			return p.Client.Get(ctx, kube.ServiceAccounts.In("default").Named("default"), nil) == nil
 		},
 	}
 }

@@ -14,20 +14,15 @@ import (
 	"github.com/keelson-platform/keelson/internal/sandbox/mirror"
 )
 
-const admission = "/apis/admissionregistration.k8s.io/v1"
-
 // certificate returns what the pod behind a Service would serve: the certificate that its chart made and put in a
 // Secret beside it, or else one from the cluster's authority.
 func (n *network) certificate(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
 	if parts := strings.Split(hello.ServerName, "."); len(parts) == 3 { // SERVICE.NAMESPACE.svc
-		var secrets struct {
-			Items []struct{ Data map[string][]byte }
-		}
-		path := "/api/v1/namespaces/" + parts[1] + "/secrets?fieldSelector=type!%3Dhelm.sh/release.v1"
-		if err := n.client.Get(hello.Context(), path, &secrets); err != nil {
+		secrets, err := kube.List[struct{ Data map[string][]byte }](hello.Context(), n.client, kube.Secrets.In(parts[1]).Where("type!=helm.sh/release.v1"))
+		if err != nil {
 			return nil, err
 		}
-		for _, secret := range secrets.Items {
+		for _, secret := range secrets {
 			for _, keys := range [][2]string{{"tls.crt", "tls.key"}, {"cert", "key"}} {
 				pair, err := tls.X509KeyPair(secret.Data[keys[0]], secret.Data[keys[1]])
 				if err == nil && pair.Leaf.VerifyHostname(hello.ServerName) == nil {
@@ -49,18 +44,18 @@ type webhookConfiguration struct {
 // certificate Job would. It changes only that field, which such charts leave out.
 func (n *network) injectTrust(ctx context.Context, log *slog.Logger) {
 	changed := mirror.NewSignal()
-	mirrors := map[string]*mirror.Mirror[webhookConfiguration]{}
-	for _, resource := range []string{"mutatingwebhookconfigurations", "validatingwebhookconfigurations"} {
-		mirrors[resource] = mirror.Start[webhookConfiguration](ctx, n.client, admission+"/"+resource, changed)
+	var mirrors []*mirror.Mirror[webhookConfiguration]
+	for _, collection := range kube.Webhooks {
+		mirrors = append(mirrors, mirror.Start[webhookConfiguration](ctx, n.client, collection, changed))
 	}
 	changed.Drive(ctx, log, func(ctx context.Context) (failed error) {
-		for resource, m := range mirrors {
+		for i, m := range mirrors {
 			for _, config := range m.List() {
 				webhooks, injected := withAuthority(config.Webhooks, n.ca.pem)
 				if !injected {
 					continue
 				}
-				err := n.client.MergePatch(ctx, config.Path(admission, resource), fields{
+				err := n.client.MergePatch(ctx, config.In(kube.Webhooks[i]), fields{
 					"metadata": fields{"resourceVersion": config.ResourceVersion},
 					"webhooks": webhooks,
 				})

@@ -8,7 +8,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/sandbox/mirror"
 )
 
-const networking = "/apis/networking.k8s.io/v1"
+var volumeClaims = kube.Resource("v1", "persistentvolumeclaims")
 
 // exposed is a Service or an Ingress.
 type exposed struct {
@@ -33,29 +33,29 @@ type claim struct {
 // runInfrastructure reports what AWS would provision: load balancers and volumes.
 func runInfrastructure(ctx context.Context, client *kube.Client, log *slog.Logger) {
 	changed := mirror.NewSignal()
-	services := mirror.Start[exposed](ctx, client, core+"/services", changed)
-	ingresses := mirror.Start[exposed](ctx, client, networking+"/ingresses", changed)
-	claims := mirror.Start[claim](ctx, client, core+"/persistentvolumeclaims", changed)
+	services := mirror.Start[exposed](ctx, client, kube.Services, changed)
+	ingresses := mirror.Start[exposed](ctx, client, kube.Ingresses, changed)
+	claims := mirror.Start[claim](ctx, client, volumeClaims, changed)
 
 	changed.Drive(ctx, log, func(ctx context.Context) error {
 		var errs []error
-		expose := func(api, resource string, e exposed) {
+		expose := func(collection kube.Ref, e exposed) {
 			if len(e.Status.LoadBalancer.Ingress) == 0 {
 				address := []fields{{"hostname": e.Name + "." + e.Namespace + ".elb.invalid"}}
-				errs = append(errs, setStatus(ctx, client, api, resource, e.Meta, fields{"loadBalancer": fields{"ingress": address}}))
+				errs = append(errs, setStatus(ctx, client, collection, e.Meta, fields{"loadBalancer": fields{"ingress": address}}))
 			}
 		}
 		for _, service := range services.List() {
 			if service.Spec.Type == "LoadBalancer" {
-				expose(core, "services", service)
+				expose(kube.Services, service)
 			}
 		}
 		for _, ingress := range ingresses.List() {
-			expose(networking, "ingresses", ingress)
+			expose(kube.Ingresses, ingress)
 		}
 		for _, c := range claims.List() {
 			if c.Status.Phase == "Pending" {
-				errs = append(errs, setStatus(ctx, client, core, "persistentvolumeclaims", c.Meta, fields{"phase": "Bound"}))
+				errs = append(errs, setStatus(ctx, client, volumeClaims, c.Meta, fields{"phase": "Bound"}))
 			}
 		}
 		return failures(errs)

@@ -23,7 +23,6 @@ const (
 
 	nodeName = "sandbox"
 	nodeIP   = "192.0.2.1" // Reserved for documentation. Nothing dials it.
-	core     = "/api/v1"
 )
 
 // fields is part of an open-ended Kubernetes object.
@@ -62,7 +61,7 @@ func Run(ctx context.Context, client *kube.Client, runtime Runtime, log *slog.Lo
 // RegisterNode adds the node that every pod is bound to, whatever its selectors and affinities.
 func RegisterNode(ctx context.Context, client *kube.Client) error {
 	capacity := fields{"cpu": "64", "memory": "256Gi", "pods": "1000"}
-	return client.Create(ctx, core+"/nodes", fields{
+	return client.Create(ctx, kube.Resource("v1", "nodes"), fields{
 		"metadata": fields{"name": nodeName, "labels": fields{
 			"kubernetes.io/hostname": nodeName, "kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64",
 		}},
@@ -82,8 +81,8 @@ func held(meta mirror.Meta, namespaces *mirror.Mirror[object]) bool {
 }
 
 // setStatus patches the status of the very version of the object that was read.
-func setStatus(ctx context.Context, client *kube.Client, api, resource string, meta mirror.Meta, status fields) error {
-	return client.MergePatch(ctx, meta.Path(api, resource)+"/status", fields{
+func setStatus(ctx context.Context, client *kube.Client, collection kube.Ref, meta mirror.Meta, status fields) error {
+	return client.MergePatch(ctx, meta.In(collection).Sub("status"), fields{
 		"metadata": fields{"resourceVersion": meta.ResourceVersion},
 		"status":   status,
 	})

@@ -53,7 +53,9 @@ type definition struct {
 	} `json:"status"`
 }
 
-type resource struct{ api, name string }
+type resource struct{ apiVersion, plural string }
+
+func (r resource) collection() kube.Ref { return kube.Resource(r.apiVersion, r.plural) }
 
 // operator gives every object of one resource its verdict.
 type operator struct {
@@ -66,8 +68,8 @@ type operator struct {
 
 func runOperators(ctx context.Context, client *kube.Client, log *slog.Logger) {
 	changed := mirror.NewSignal()
-	definitions := mirror.Start[definition](ctx, client, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", changed)
-	namespaces := mirror.Start[object](ctx, client, core+"/namespaces", changed)
+	definitions := mirror.Start[definition](ctx, client, kube.CRDs, changed)
+	namespaces := mirror.Start[object](ctx, client, kube.Namespaces, changed)
 	operators := map[resource]*operator{}
 
 	changed.Drive(ctx, log, func(ctx context.Context) error {
@@ -82,7 +84,7 @@ func runOperators(ctx context.Context, client *kube.Client, log *slog.Logger) {
 		for r, v := range wanted {
 			if operators[r] == nil {
 				ctx, stop := context.WithCancel(ctx)
-				operators[r] = &operator{v, mirror.Start[object](ctx, client, r.api+"/"+r.name, changed), stop, map[string]int64{}}
+				operators[r] = &operator{v, mirror.Start[object](ctx, client, r.collection(), changed), stop, map[string]int64{}}
 			}
 			errs = append(errs, operators[r].judge(ctx, client, r, namespaces)...)
 		}
@@ -92,7 +94,7 @@ func runOperators(ctx context.Context, client *kube.Client, log *slog.Logger) {
 
 func operated(definitions []definition) map[resource]verdict {
 	wanted := map[resource]verdict{
-		{"/apis/autoscaling/v2", "horizontalpodautoscalers"}: {condition: "AbleToScale", reason: "SucceededGetScale"},
+		{"autoscaling/v2", "horizontalpodautoscalers"}: {condition: "AbleToScale", reason: "SucceededGetScale"},
 	}
 	for _, d := range definitions {
 		v, known := verdicts[d.Name]
@@ -101,7 +103,7 @@ func operated(definitions []definition) map[resource]verdict {
 		}
 		for _, version := range d.Spec.Versions {
 			if version.Storage && version.Subresources.Status != nil {
-				wanted[resource{"/apis/" + d.Spec.Group + "/" + version.Name, d.Spec.Names.Plural}] = v
+				wanted[resource{d.Spec.Group + "/" + version.Name, d.Spec.Names.Plural}] = v
 			}
 		}
 	}
@@ -118,7 +120,7 @@ func (o *operator) judge(ctx context.Context, client *kube.Client, r resource, n
 			"message":            "Ready", // The health check of Kyverno's policies wants this very word.
 			"observedGeneration": obj.Generation, "lastTransitionTime": time.Now().UTC().Format(time.RFC3339),
 		}}}
-		if err := setStatus(ctx, client, r.api, r.name, obj.Meta, status); err != nil {
+		if err := setStatus(ctx, client, r.collection(), obj.Meta, status); err != nil {
 			errs = append(errs, err)
 		} else {
 			o.judged[obj.UID] = obj.Generation

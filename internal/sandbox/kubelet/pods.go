@@ -50,8 +50,8 @@ func runPods(ctx context.Context, client *kube.Client, runtime Runtime, log *slo
 	changed := mirror.NewSignal()
 	c := &podController{
 		client: client, runtime: runtime, changed: changed,
-		pods:       mirror.Start[Pod](ctx, client, core+"/pods", changed),
-		namespaces: mirror.Start[object](ctx, client, core+"/namespaces", changed),
+		pods:       mirror.Start[Pod](ctx, client, kube.Pods, changed),
+		namespaces: mirror.Start[object](ctx, client, kube.Namespaces, changed),
 	}
 	changed.Drive(ctx, log, c.reconcile)
 }
@@ -66,15 +66,13 @@ func (c *podController) reconcile(ctx context.Context) error {
 		namespace, _ := c.namespaces.Get("", pod.Namespace)
 		delay, delayErr := time.ParseDuration(cmp.Or(pod.Annotations[DelayAnnotation], namespace.Annotations[DelayAnnotation], "0"))
 		due := c.arrivals[pod.UID].Add(delay)
-		path := pod.Path(core, "pods")
 		switch {
 		case pod.DeletionTimestamp != "":
 			if pod.DeletionGrace > 0 {
-				// The UID spares a StatefulSet's next pod, which has the same name.
-				errs = append(errs, c.client.Delete(ctx, path+"?gracePeriodSeconds=0&uid="+pod.UID))
+				errs = append(errs, c.client.DeleteAtOnce(ctx, pod.In(kube.Pods), pod.UID))
 			}
 		case pod.Spec.NodeName == "":
-			errs = append(errs, c.client.Create(ctx, path+"/binding", fields{
+			errs = append(errs, c.client.Create(ctx, pod.In(kube.Pods).Sub("binding"), fields{
 				"metadata": fields{"name": pod.Name, "uid": pod.UID},
 				"target":   fields{"kind": "Node", "name": nodeName},
 			}, nil))
@@ -141,7 +139,7 @@ func (c *podController) report(ctx context.Context, pod Pod, o outcome) error {
 	if o.ready {
 		ready = "True"
 	}
-	return setStatus(ctx, c.client, core, "pods", pod.Meta, fields{
+	return setStatus(ctx, c.client, kube.Pods, pod.Meta, fields{
 		"phase": o.phase, "message": o.message, "startTime": cmp.Or(pod.Status.StartTime, now),
 		"hostIP": nodeIP, "podIP": ip, "podIPs": []fields{{"ip": ip}},
 		"containerStatuses": containers,

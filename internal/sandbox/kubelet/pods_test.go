@@ -2,15 +2,13 @@ package kubelet
 
 import (
 	"encoding/json"
-	"encoding/pem"
 	"fmt"
 	"log/slog"
 	"net/http"
-	"net/http/httptest"
 	"testing"
 	"time"
 
-	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/client/kube/kubetest"
 )
 
 // reportsOn runs the kubelet for one pod, on an API server where nothing ever changes, and returns what it says of the pod.
@@ -18,26 +16,19 @@ func reportsOn(t *testing.T, namespaceDelay, podDelay string) <-chan Pod {
 	t.Helper()
 	reports := make(chan Pod, 100)
 	items := map[string]string{
-		core + "/namespaces": fmt.Sprintf(`{"metadata": {"name": "a", "annotations": {%q: %q}}}`, DelayAnnotation, namespaceDelay),
-		core + "/pods": fmt.Sprintf(`{"metadata": {"namespace": "a", "name": "b", "uid": "1", "annotations": {%q: %q}},
+		"/api/v1/namespaces": fmt.Sprintf(`{"metadata": {"name": "a", "annotations": {%q: %q}}}`, DelayAnnotation, namespaceDelay),
+		"/api/v1/pods": fmt.Sprintf(`{"metadata": {"namespace": "a", "name": "b", "uid": "1", "annotations": {%q: %q}},
 			"spec": {"nodeName": "sandbox", "restartPolicy": "Always"}}`, DelayAnnotation, podDelay),
 	}
-	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	client := kubetest.Serve(t, func(w http.ResponseWriter, r *http.Request) {
 		var pod Pod
 		switch {
-		case r.URL.Query().Has("watch"):
-			<-r.Context().Done()
 		case r.Method == http.MethodGet:
 			_, _ = fmt.Fprintf(w, `{"metadata": {"resourceVersion": "1"}, "items": [%s]}`, items[r.URL.Path])
 		case json.NewDecoder(r.Body).Decode(&pod) == nil:
 			reports <- pod
 		}
-	}))
-	t.Cleanup(server.Close)
-	client, err := kube.New(kube.Config{Server: server.URL, CA: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})})
-	if err != nil {
-		t.Fatal(err)
-	}
+	})
 	go runPods(t.Context(), client, nil, slog.New(slog.DiscardHandler))
 	return reports
 }

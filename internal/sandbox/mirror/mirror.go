@@ -29,13 +29,8 @@ type Meta struct {
 // Metadata makes every type that embeds Meta an Object.
 func (m Meta) Metadata() Meta { return m }
 
-// Path returns the object's API path, given its API's, such as "/api/v1", and its resource's name.
-func (m Meta) Path(api, resource string) string {
-	if m.Namespace != "" {
-		api += "/namespaces/" + m.Namespace
-	}
-	return api + "/" + resource + "/" + m.Name
-}
+// In returns the reference to the object in its collection.
+func (m Meta) In(collection kube.Ref) kube.Ref { return collection.In(m.Namespace).Named(m.Name) }
 
 // Object is a type that embeds Meta.
 type Object interface{ Metadata() Meta }
@@ -46,13 +41,13 @@ type Mirror[T Object] struct {
 	objects map[string]T
 }
 
-// Start mirrors the collection at path until ctx ends, through any failures. Each change raises changed.
-func Start[T Object](ctx context.Context, client *kube.Client, path string, changed Signal) *Mirror[T] {
+// Start mirrors a collection until ctx ends, through any failures. Each change raises changed.
+func Start[T Object](ctx context.Context, client *kube.Client, collection kube.Ref, changed Signal) *Mirror[T] {
 	m := &Mirror[T]{objects: map[string]T{}}
 	go func() {
 		for ctx.Err() == nil {
 			// A watch fails while the API server restarts or a new kind is not served yet. Both pass.
-			_ = client.Watch(ctx, path, func(event kube.Event) error {
+			_ = client.Watch(ctx, collection, func(event kube.Event) error {
 				defer changed.Raise()
 				return m.apply(event)
 			})
@@ -68,7 +63,7 @@ func Start[T Object](ctx context.Context, client *kube.Client, path string, chan
 func (m *Mirror[T]) apply(event kube.Event) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if event.Type == kube.Listed {
+	if event.Listed {
 		clear(m.objects)
 	}
 	for _, raw := range event.Objects {
@@ -77,7 +72,7 @@ func (m *Mirror[T]) apply(event kube.Event) error {
 			return err
 		}
 		meta := object.Metadata()
-		if key := meta.Namespace + "/" + meta.Name; event.Type == kube.Deleted {
+		if key := meta.Namespace + "/" + meta.Name; event.Deleted {
 			delete(m.objects, key)
 		} else {
 			m.objects[key] = object

@@ -1,118 +1,123 @@
-// Package rehearsal points one stack at the project's sandbox.
-//
-// Pulumi gets a copy of the stack file that holds the sandbox's key in place of the real one, so that it neither needs
-// the real key nor writes to the committed file.
+// Package rehearsal makes the project's sandbox a target for its stacks.
 package rehearsal
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
+	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/base/atomicfile"
-	"github.com/keelson-platform/keelson/internal/base/envvar"
 	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/base/options"
 	"github.com/keelson-platform/keelson/internal/live/bootstrap"
 	"github.com/keelson-platform/keelson/internal/live/engine"
-	"github.com/keelson-platform/keelson/internal/render/gitops"
+	"github.com/keelson-platform/keelson/internal/live/session"
 	"github.com/keelson-platform/keelson/internal/sandbox"
 	"github.com/keelson-platform/keelson/internal/sandbox/sources"
-	"github.com/keelson-platform/keelson/internal/stackfile"
 	"github.com/keelson-platform/keelson/stacks"
 )
 
-// Rehearsal is a stack in a running sandbox.
-type Rehearsal struct {
-	Sandbox    *sandbox.Sandbox
-	Stack      *stacks.Stack
+// Target is the sandbox of one project.
+type Target struct {
+	Sandbox *sandbox.Sandbox
+	// ProjectDir is an absolute path.
 	ProjectDir string
+	// Principal is the ARN of the role or user to act as. The default is the stack's first admin.
+	Principal string
+	// Progress takes what the sandbox says while it installs its tools and starts.
+	Progress io.Writer
 }
 
-// Dir is Pulumi's working folder.
-func (r Rehearsal) Dir() string { return filepath.Join(r.Sandbox.Dir(), "stacks", r.Stack.Name) }
+// Prepare starts the sandbox and serves the stack's charts and repository, if the purpose needs them. Otherwise the
+// sandbox must be running. It bootstraps a stack that is new to it.
+func (t Target) Prepare(ctx context.Context, stack *stacks.Stack, o options.Options, purpose session.Purpose) (session.Site, error) {
+	served, err := t.serve(ctx, stack, o, purpose)
+	if err != nil {
+		return session.Site{}, err
+	}
+	o.ChartMirror, o.GitOpsRepo, o.AppsLocalOnly, o.ImagesLoopbackOnly = served.ChartsURL, served.GitURL, true, true
 
-// StackFile is the path of the copy.
-func (r Rehearsal) StackFile() string { return filepath.Join(r.Dir(), stackfile.Name(r.Stack.Name)) }
+	// Both sites are changes to the environment as it is now, so both are made before bootstrapping changes it.
+	asAdmin, err := t.site(ctx, stack, o, admin(stack))
+	if err != nil {
+		return session.Site{}, err
+	}
+	site, err := t.site(ctx, stack, o, cmp.Or(t.Principal, admin(stack)))
+	if err != nil {
+		return session.Site{}, err
+	}
+	if err := t.bootstrapOnce(ctx, stack, asAdmin); err != nil {
+		return session.Site{}, fmt.Errorf("bootstrap %s in the sandbox: %w", stack.Name, err)
+	}
+	return site, nil
+}
 
-// Admin returns the first of the stack's admins that is in its own account.
-func (r Rehearsal) Admin() string {
-	spec := r.Stack.Spec
+// Kubectl writes a kubeconfig of the cluster's own, and leaves the user's alone.
+func (Target) Kubectl(stack *stacks.Stack, c *stacks.Cluster) string {
+	return fmt.Sprintf("keelson sandbox kubeconfig %s %s > %s.kubeconfig && kubectl --kubeconfig %[3]s.kubeconfig get pods -A", stack.Name, c.Key, c.Name)
+}
+
+func (t Target) serve(ctx context.Context, stack *stacks.Stack, o options.Options, purpose session.Purpose) (sources.Published, error) {
+	if purpose != session.ToDeploy && purpose != session.ToBootstrap {
+		status, err := t.Sandbox.Status(ctx)
+		return status.Published, err
+	}
+	if err := t.Sandbox.Start(ctx, t.Progress); err != nil {
+		return sources.Published{}, err
+	}
+	return t.publish(ctx, stack, o.Charts)
+}
+
+func (t Target) site(ctx context.Context, stack *stacks.Stack, o options.Options, principal string) (session.Site, error) {
+	env, err := t.Sandbox.Env(ctx, principal, stack.Spec.Region)
+	if err != nil {
+		return session.Site{}, err
+	}
+	// A user has no session, and must not inherit that of the role that bootstraps.
+	if token := "AWS_SESSION_TOKEN"; env.Set[token] == "" && !slices.Contains(env.Unset, token) {
+		env.Unset = append(env.Unset, token)
+	}
+	return session.Site{
+		Set: env.Set, Unset: env.Unset, Options: o, WorkDir: t.workDir(stack), Repo: o.GitOpsRepo, Helm: t.Sandbox.Tools().Path("helm"), Emulated: true,
+	}, nil
+}
+
+func (t Target) bootstrapOnce(ctx context.Context, stack *stacks.Stack, site session.Site) error {
+	cfg, _, err := site.SignIn(ctx, stack)
+	if err != nil {
+		return err
+	}
+	exists, err := bootstrap.BackendExists(ctx, cfg, session.BootstrapRequest(stack))
+	if err != nil {
+		return err
+	}
+	if !exists { // a key that is left from a sandbox that crashed opens nothing
+		if err := os.RemoveAll(t.stackFile(stack)); err != nil {
+			return err
+		}
+	}
+	if err := t.copyFiles(stack); err != nil {
+		return err
+	}
+	if secrets, err := engine.ReadSecrets(t.stackFile(stack)); err != nil || secrets.EncryptedKey != "" {
+		return err
+	}
+	_, _ = fmt.Fprintf(t.Progress, "Bootstrapping %s in the sandbox.\n", stack.Name)
+	_, _, err = site.Bootstrap(ctx, stack, io.Discard, func() error { return nil })
+	return err
+}
+
+// admin returns the first of the stack's admins that is in its own account.
+func admin(stack *stacks.Stack) string {
+	spec := stack.Spec
 	for _, arn := range spec.Access.Admins {
 		if strings.Contains(arn, "::"+spec.Account+":") {
 			return arn
 		}
 	}
-	return r.account().IAM("role/" + names.DeployRole(r.Stack.Name)) // a valid stack without such an admin has CI roles
-}
-
-func (r Rehearsal) account() names.Account {
-	return names.Account{ID: r.Stack.Spec.Account, Region: r.Stack.Spec.Region}
-}
-
-// Publish serves the stack's charts and the project's repository. It returns the variables that lead the program there,
-// and the names of the charts that are stand-ins.
-func (r Rehearsal) Publish(ctx context.Context) (variables map[string]string, standIns []string, err error) {
-	content := sources.Content{ChartDir: os.Getenv(envvar.Charts), ProjectDir: r.ProjectDir, Revisions: []string{r.Stack.Spec.GitOps.Revision}}
-	for _, c := range r.Stack.Clusters {
-		for _, resolved := range c.Addons() {
-			chart := declaration(resolved)
-			if !slices.ContainsFunc(content.Charts, func(other sources.Chart) bool { return other.Name == chart.Name && other.Version == chart.Version }) {
-				content.Charts = append(content.Charts, chart)
-			}
-		}
-	}
-	for _, a := range r.Stack.Apps {
-		for _, p := range a.Placements {
-			if gitops.SameRepo(a.Repo, r.Stack.Spec.GitOps.Repo) && !slices.Contains(content.Revisions, p.Revision) {
-				content.Revisions = append(content.Revisions, p.Revision)
-			}
-		}
-	}
-	published, err := r.Sandbox.Publish(ctx, content)
-	return map[string]string{envvar.ChartMirror: published.ChartsURL, envvar.GitOpsRepo: published.GitURL}, published.StandIns, err
-}
-
-// declaration guesses the version and plural that a stack file's own chart does not give.
-func declaration(r *addon.Resolved) sources.Chart {
-	chart := sources.Chart{Name: r.Chart.Name, Version: r.Chart.Version, CRDSwitch: r.Addon.CRDSwitch}
-	for _, kind := range r.Addon.Provides {
-		chart.CRDs = append(chart.CRDs, sources.CRD{
-			Group: kind.Group, Kind: kind.Name, Namespaced: !kind.ClusterScoped,
-			Plural: cmp.Or(kind.Plural, strings.ToLower(kind.Name)+"s"), Versions: []string{cmp.Or(kind.Version, "v1")},
-		})
-	}
-	return chart
-}
-
-// CopyFiles brings Pulumi's working folder up to date. The copy keeps the sandbox's key, if it has one.
-func (r Rehearsal) CopyFiles() error {
-	project, err := os.ReadFile(filepath.Join(r.ProjectDir, "Pulumi.yaml"))
-	if err != nil {
-		return err
-	}
-	content, err := os.ReadFile(filepath.Join(r.ProjectDir, stackfile.Name(r.Stack.Name)))
-	if err != nil {
-		return err
-	}
-	if content, err = stackfile.WithoutSecrets(content); err != nil {
-		return err
-	}
-	secrets, err := engine.ReadSecrets(r.StackFile())
-	if err == nil && secrets.EncryptedKey != "" {
-		content, err = bootstrap.RecordSecretsProvider(content, secrets.Provider, secrets.EncryptedKey)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("keep the sandbox's key: %w", err)
-	}
-	return errors.Join(os.MkdirAll(r.Dir(), 0o700),
-		atomicfile.Write(filepath.Join(r.Dir(), "Pulumi.yaml"), bytes.NewReader(project), 0o600),
-		atomicfile.Write(r.StackFile(), bytes.NewReader(content), 0o600))
+	// A valid stack without such an admin has CI roles.
+	return names.Account{ID: spec.Account, Region: spec.Region}.IAM("role/" + names.DeployRole(stack.Name))
 }

@@ -12,10 +12,9 @@ import (
 	"github.com/keelson-platform/keelson/internal/sandbox/mirror"
 )
 
-const (
-	api = "/apis/argoproj.io/v1alpha1"
-	crd = "rollouts.argoproj.io"
-)
+const crd = "rollouts.argoproj.io"
+
+var collection = kube.Resource("argoproj.io/v1alpha1", "rollouts")
 
 type object struct {
 	mirror.Meta `json:"metadata"`
@@ -28,14 +27,14 @@ type object struct {
 // Run marks each generation of every Rollout as healthy, from when their CRD exists until ctx ends.
 func Run(ctx context.Context, client *kube.Client, log *slog.Logger) {
 	changed := mirror.NewSignal()
-	definitions := mirror.Start[object](ctx, client, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions?fieldSelector=metadata.name%3D"+crd, changed)
+	definitions := mirror.Start[object](ctx, client, kube.CRDs.Where("metadata.name="+crd), changed)
 	var rollouts *mirror.Mirror[object]
 	changed.Drive(ctx, log, func(round context.Context) (errs error) {
 		if _, defined := definitions.Get("", crd); !defined {
 			return nil
 		}
 		if rollouts == nil {
-			rollouts = mirror.Start[object](ctx, client, api+"/rollouts", changed)
+			rollouts = mirror.Start[object](ctx, client, collection, changed)
 		}
 		for _, r := range rollouts.List() {
 			generation := strconv.FormatInt(r.Generation, 10)
@@ -45,7 +44,7 @@ func Run(ctx context.Context, client *kube.Client, log *slog.Logger) {
 			status := map[string]string{
 				"phase": "Healthy", "observedGeneration": generation, "workloadObservedGeneration": r.Annotations["rollout.argoproj.io/workload-generation"],
 			}
-			if err := client.MergePatch(round, r.Path(api, "rollouts")+"/status", map[string]any{"status": status}); !kube.IsNotFound(err) {
+			if err := client.MergePatch(round, r.In(collection).Sub("status"), map[string]any{"status": status}); !kube.IsNotFound(err) {
 				errs = errors.Join(errs, err)
 			}
 		}

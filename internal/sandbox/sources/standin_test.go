@@ -5,14 +5,14 @@ import (
 	"errors"
 	"io"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
+
+	shared "github.com/keelson-platform/keelson/internal/base/fixture"
 )
 
 // objects are Kubernetes objects by Kind/name.
@@ -129,14 +129,7 @@ var argo = Chart{Name: "argo-cd", Version: "10.1.1", CRDSwitch: "crds.install", 
 func TestArgoCDsStandInDescribesRealControllers(t *testing.T) { testArgoCD(t, "") }
 
 func TestArgoCDsStandInWorksOnTheRealDefaults(t *testing.T) {
-	dir, err := filepath.Abs("../../../../shared/upstream")
-	if err != nil || !exists(dir) {
-		if os.Getenv("CI") != "" {
-			t.Fatal("../shared/upstream is missing beside the checkout")
-		}
-		t.Skip("needs the real chart's values in ../shared/upstream")
-	}
-	testArgoCD(t, dir)
+	testArgoCD(t, shared.Upstream(t))
 }
 
 func testArgoCD(t *testing.T, chartDir string) {

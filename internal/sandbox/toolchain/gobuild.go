@@ -115,9 +115,14 @@ func buildPrograms(ctx context.Context, s store, programs []goProgram) error {
 // compile runs `go build` or `go vet` in the workspace.
 func compile(ctx context.Context, dir, verb string, args ...string) error {
 	flags := append([]string{verb, "-mod=vendor", "-buildvcs=false"}, compilerFlags()...)
-	// -trimpath is part of the build cache's keys: follow this program, to share its standard library.
+	return run(ctx, dir, goEnv(), "go", slices.Concat(flags, SharedCacheFlags(), args)...)
+}
+
+// SharedCacheFlags returns the flags under which a build reuses the packages that were compiled for this program.
+// That is -trimpath if this program was built with it, since it is part of the build cache's keys.
+func SharedCacheFlags() []string {
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-trimpath", Value: "true"}) {
-		flags = append(flags, "-trimpath")
+		return []string{"-trimpath"}
 	}
-	return run(ctx, dir, goEnv(), "go", append(flags, args...)...)
+	return nil
 }

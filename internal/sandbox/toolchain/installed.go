@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -12,14 +13,19 @@ import (
 // pulumiVersion is the CLI that _tools builds, and the oldest that the sandbox accepts.
 const pulumiVersion = "3.218.0"
 
+// LanguageHost is the program by which plain pulumi runs a Go program.
+const LanguageHost = "pulumi-language-go"
+
 // installed holds the paths of what the user already has.
 type installed struct {
-	pulumi  string
-	plugins map[plugin]string
+	pulumi       string
+	plugins      map[plugin]string
+	languageHost bool
 }
 
 func findInstalled(ctx context.Context) installed {
 	found := installed{pulumi: findPulumi(ctx), plugins: map[plugin]string{}}
+	found.languageHost = hasLanguageHost(found.pulumi)
 	var homes []string
 	if home := os.Getenv("PULUMI_HOME"); filepath.IsAbs(home) {
 		homes = append(homes, home)
@@ -37,6 +43,15 @@ func findInstalled(ctx context.Context) installed {
 		}
 	}
 	return found
+}
+
+// hasLanguageHost looks where Pulumi does: on PATH, and beside the CLI once links are followed.
+func hasLanguageHost(pulumi string) bool {
+	dirs := filepath.SplitList(os.Getenv("PATH"))
+	if target, err := filepath.EvalSymlinks(pulumi); err == nil && pulumi != "" {
+		dirs = append(dirs, filepath.Dir(target))
+	}
+	return slices.ContainsFunc(dirs, func(dir string) bool { return filepath.IsAbs(dir) && isUsersProgram(filepath.Join(dir, LanguageHost)) })
 }
 
 // findPulumi returns the first CLI on PATH that is recent enough, or "".

@@ -25,6 +25,24 @@ func launcher(env []string, command ...string) string {
 	return script.String()
 }
 
+// awsLauncher returns the script for the AWS CLI. It keeps each cluster's token for five of its fifteen minutes, since
+// the CLI takes a second to start and an update asks a dozen times. The API server still checks every token. One that
+// needs a role is never kept, since assuming that may be refused by now.
+func awsLauncher(aws string) string {
+	return launcherHeader + "aws=" + ShellQuote(aws) + `
+case "$*" in
+*--role-arn*) exec "$aws" "$@" ;;
+*"eks get-token"*) [ -n "$KUBECACHEDIR" ] || exec "$aws" "$@" ;;
+*) exec "$aws" "$@" ;;
+esac
+token="$KUBECACHEDIR/token-$AWS_ACCESS_KEY_ID-$(printf %s "$* $KUBERNETES_EXEC_INFO" | command -p cksum | command -p tr ' ' -)"
+if [ -z "$(command -p find "$token" -mmin -5 2>/dev/null)" ]; then
+	command -p mkdir -p "$KUBECACHEDIR" && "$aws" "$@" >"$token.$$" && command -p mv "$token.$$" "$token" || exit
+fi
+command -p cat "$token"
+`
+}
+
 // ShellQuote makes a word stay text in a POSIX shell.
 func ShellQuote(word string) string {
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"

@@ -19,7 +19,7 @@ type plan struct {
 func newPlan(s store, have installed) (plan, error) {
 	servers := serversPart()
 	paths := serverPaths(s.dir(servers))
-	p := plan{tools: Tools{paths: paths, plugins: map[plugin]string{}}}
+	p := plan{tools: Tools{paths: paths, plugins: map[plugin]string{}, languageHost: have.languageHost}}
 	for plugin, path := range have.plugins {
 		p.tools.plugins[plugin] = launcher(nil, path)
 	}
@@ -64,7 +64,7 @@ func newPlan(s store, have installed) (plan, error) {
 	}
 	p.lanes = [][]job{fetch, {goJob(s, build)}}
 
-	links, bin := linksJob(s, map[string]string{"pulumi": pulumi, "aws": paths["aws"], "kubectl": paths["kubectl"]})
+	links, bin := linksJob(s, map[string]string{"pulumi": launcher(nil, pulumi), "aws": awsLauncher(paths["aws"]), "kubectl": launcher(nil, paths["kubectl"])})
 	p.last = append(p.last, links)
 	p.tools.dirs = []string{bin}
 	paths["pulumi"] = filepath.Join(bin, "pulumi")
@@ -73,13 +73,13 @@ func newPlan(s store, have installed) (plan, error) {
 
 // linksJob makes the folder for PATH. Its entries are launchers, because Pulumi looks for its language hosts beside the
 // path that it was started by.
-func linksJob(s store, targets map[string]string) (links job, bin string) {
-	p := part{name: "path", recipe: []string{fmt.Sprint(targets), launcher(nil)}}
+func linksJob(s store, launchers map[string]string) (links job, bin string) {
+	p := part{name: "path", recipe: []string{fmt.Sprint(launchers)}}
 	bin = filepath.Join(s.dir(p), "bin")
 	return job{parts: []part{p}, install: func(context.Context) error {
 		errs := []error{os.Mkdir(bin, 0o755)}
-		for name, target := range targets {
-			errs = append(errs, writeLauncher(filepath.Join(bin, name), launcher(nil, target)))
+		for name, script := range launchers {
+			errs = append(errs, writeLauncher(filepath.Join(bin, name), script))
 		}
 		return errors.Join(errs...)
 	}}, bin

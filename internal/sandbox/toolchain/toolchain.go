@@ -26,9 +26,10 @@ func CacheDir() (string, error) {
 
 // Tools says where the installed programs are.
 type Tools struct {
-	paths   map[string]string
-	dirs    []string
-	plugins map[plugin]string // the script that starts each
+	paths        map[string]string
+	dirs         []string
+	plugins      map[plugin]string // the script that starts each
+	languageHost bool
 }
 
 // Path returns the absolute path of etcd, kube-apiserver, kube-controller-manager, kubectl, helm, argocd, redis-server,
@@ -37,6 +38,9 @@ func (t Tools) Path(name string) string { return t.paths[name] }
 
 // Dirs returns the folders to put first on PATH for Pulumi and its plugins. They hold only pulumi, aws and kubectl.
 func (t Tools) Dirs() []string { return t.dirs }
+
+// HasLanguageHost reports whether the user has installed Pulumi's own Go language host.
+func (t Tools) HasLanguageHost() bool { return t.languageHost }
 
 // EnsureServers installs only the programs that come from conda-forge: all but Pulumi and its plugins.
 func EnsureServers(ctx context.Context, progress io.Writer) (Tools, error) {

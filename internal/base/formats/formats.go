@@ -1,0 +1,83 @@
+// Package formats says what texts must look like. Stack files, add-ons' settings, components' arguments and bootstrap
+// all check by it, and each reports in its own way. A format that only one setting has stands beside that setting.
+package formats
+
+import (
+	"net/netip"
+	"net/url"
+	"regexp"
+)
+
+// Format is what a text must look like.
+type Format struct {
+	pattern *regexp.Regexp
+	// What completes "is not", and Example is a value that passes.
+	What, Example string
+}
+
+// New takes a pattern for the whole text.
+func New(pattern, what, example string) Format {
+	return Format{regexp.MustCompile(`^(` + pattern + `)$`), what, example}
+}
+
+// Matches reports whether a text has the format.
+func (f Format) Matches(text string) bool { return f.pattern.MatchString(text) }
+
+// As returns the same format under other words.
+func (f Format) As(what, example string) Format { return Format{f.pattern, what, example} }
+
+// Parts of patterns.
+const (
+	DNSLabelPattern = `[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?`
+	DNSNamePattern  = DNSLabelPattern + `(\.` + DNSLabelPattern + `)*`
+	// URLRestPattern is what follows the scheme in a URL without credentials or a query.
+	URLRestPattern = `[\w.-]+(:[0-9]+)?(/[\w.~%+/-]*)?`
+	FolderPattern  = `(\./)?[\w-][\w.-]*(/[\w-][\w.-]*)*/?`
+
+	labelPattern = `[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?`
+	iamARN       = `arn:[-a-z]+:iam::[0-9]{12}:`
+	iamName      = `/([\w+=,.@-]+/)*[\w+=,.@-]{1,64}`
+)
+
+// The formats of AWS.
+var (
+	Account = New(`[0-9]{12}`, "an account id of 12 digits", `"111111111111", in quotes`)
+	// Region takes any name of that shape. KnownRegion also catches misspellings.
+	Region      = New(`[a-z]+(-[a-z]+)+-[0-9]+`, "an AWS region", "us-east-1")
+	KnownRegion = New(`(us|eu|ap|sa|ca|me|af|il|mx|cn|us-gov|eusc-de)-(north|south|east|west|central|(north|south)(east|west))-[0-9]`, Region.What, Region.Example)
+	EKSName     = New(`[A-Za-z0-9][\w-]{0,99}`, "the name of an EKS cluster", "dev-hub")
+	Principal   = New(iamARN+`(role|user)`+iamName, "the ARN of an IAM role or user", "arn:aws:iam::111111111111:role/platform-admin")
+	Role        = New(iamARN+`role`+iamName, "the ARN of an IAM role", "arn:aws:iam::111111111111:role/dns-delegation")
+	VPC         = New(`vpc-[0-9a-f]{8,17}`, "a VPC's id", "vpc-0123456789abcdef0")
+	Subnet      = New(`subnet-[0-9a-f]{8,17}`, "a subnet's id", "subnet-0123456789abcdef0")
+	ZoneID      = New(`[A-Z0-9]{6,32}`, "a hosted zone's id", "Z0123456789ABCDEFGHIJ")
+	Domain      = New(DNSLabelPattern+`(\.`+DNSLabelPattern+`)+`, "a domain name in ASCII", "dev.example.com")
+)
+
+// The formats of Kubernetes.
+var (
+	Namespace  = New(DNSLabelPattern, "a namespace's name", "shop")
+	ObjectName = New(DNSNamePattern, "a Kubernetes name", "my-name")
+	// Subdomain is ObjectName without the limit on each part, as the API server takes it for most kinds.
+	Subdomain  = New(`[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?`, "a name of lower-case letters, digits, hyphens and dots", "my-name")
+	LabelKey   = New(`(`+DNSNamePattern+`/)?`+labelPattern, "a Kubernetes label's key", "example.com/tier")
+	LabelValue = New(`(`+labelPattern+`)?`, "a Kubernetes label's value", "frontend")
+	Kind       = New(`[A-Z][A-Za-z0-9]*(\.`+DNSNamePattern+`)?`, "a kind, followed by its group", "Certificate.cert-manager.io")
+)
+
+// The formats of charts and repositories.
+var (
+	Version       = New(`v?[0-9]+\.[0-9]+\.[0-9]+([-+][\w.+-]+)?`, "an exact version", `"1.2.3"`)
+	Revision      = New(`\w([\w.+/-]*[\w+-])?`, "a branch, a tag or a commit", "main")
+	Folder        = New(FolderPattern, "a folder inside the repository", "clusters/shop")
+	GitRepo       = New(`(https://|ssh://git@)`+URLRestPattern+`|git@[\w.-]+:[\w.~/-]+`, "an https:// or SSH URL without credentials", "https://github.com/example/platform.git")
+	ChartRepo     = New(`(https|oci)://`+URLRestPattern, "an https:// or oci:// URL without credentials", "https://charts.example.com")
+	GitLabProject = New(`[\w.-]+(/[\w.-]+)+`, "a GitLab project", "example/platform")
+)
+
+// IsLoopback goes by the spelling of HOST[:PORT], since asking DNS would itself leave the machine.
+func IsLoopback(hostPort string) bool {
+	host := (&url.URL{Host: hostPort}).Hostname()
+	address, err := netip.ParseAddr(host)
+	return host == "localhost" || err == nil && address.IsLoopback()
+}

@@ -1,0 +1,92 @@
+// Package options holds what a run is told besides its stack file. The command fills them from its flags and its
+// target, over the environment. For plain pulumi, which has no such flags, the environment is all that there is.
+package options
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"time"
+)
+
+// The environment variables, one for each option.
+const (
+	BackendVariable            = "PULUMI_BACKEND_URL"
+	ChartsVariable             = "KEELSON_CHARTS"
+	ChartMirrorVariable        = "KEELSON_CHART_MIRROR"
+	GitOpsRepoVariable         = "KEELSON_GITOPS_REPO"
+	AppsLocalOnlyVariable      = "KEELSON_APPS_LOCAL_ONLY"
+	ImagesLoopbackOnlyVariable = "KEELSON_IMAGES_LOOPBACK_ONLY"
+	WaitVariable               = "KEELSON_ADDON_WAIT"
+	RemoveAddonsVariable       = "KEELSON_REMOVE_ADDONS"
+	TodayVariable              = "KEELSON_TODAY"
+)
+
+// DefaultWait is how long Keelson waits for a fleet, unless it is told otherwise.
+const DefaultWait = 30 * time.Minute
+
+// Options are the settings of one run.
+type Options struct {
+	// Backend is where Pulumi keeps the state. The engine never tells a program that.
+	Backend string
+	// Charts is a folder of charts, against which values are checked.
+	Charts string
+	// ChartMirror replaces keelson:charts.mirror, and GitOpsRepo replaces keelson:gitops.repo.
+	ChartMirror, GitOpsRepo string
+	// AppsLocalOnly leaves out the applications of other repositories, and the previews whose forge is not on loopback.
+	AppsLocalOnly bool
+	// ImagesLoopbackOnly reads no credentials, and makes up the digests of images whose registry is not on loopback.
+	ImagesLoopbackOnly bool
+	// Wait is how long a hook may wait: for a cluster's add-ons, or for its load balancers and nodes to go.
+	Wait time.Duration
+	// RemoveAddons lists the add-ons that an update may uninstall in production.
+	RemoveAddons []string
+	// Today is the day by which the support of a Kubernetes version is judged.
+	Today time.Time
+}
+
+// FromEnv reads the options from this process's environment.
+func FromEnv() (Options, error) {
+	o := Options{
+		Backend:            os.Getenv(BackendVariable),
+		Charts:             os.Getenv(ChartsVariable),
+		ChartMirror:        os.Getenv(ChartMirrorVariable),
+		GitOpsRepo:         os.Getenv(GitOpsRepoVariable),
+		AppsLocalOnly:      os.Getenv(AppsLocalOnlyVariable) != "",
+		ImagesLoopbackOnly: os.Getenv(ImagesLoopbackOnlyVariable) != "",
+		Wait:               DefaultWait,
+		RemoveAddons:       List(os.Getenv(RemoveAddonsVariable)),
+		Today:              time.Now(),
+	}
+	var err error
+	if text := os.Getenv(WaitVariable); text != "" {
+		if o.Wait, err = time.ParseDuration(text); err != nil {
+			return o, fmt.Errorf("%s is %q, which is no duration: write it like 45m", WaitVariable, text)
+		}
+	}
+	if text := os.Getenv(TodayVariable); text != "" {
+		if o.Today, err = time.Parse(time.DateOnly, text); err != nil {
+			return o, fmt.Errorf("%s is %q, which is no date: write it like 2027-03-31", TodayVariable, text)
+		}
+	}
+	return o, nil
+}
+
+// List returns the items of a text that separates them by commas or spaces.
+func List(text string) []string { return strings.Fields(strings.ReplaceAll(text, ",", " ")) }
+
+// Redirects returns the variables under which plain pulumi reads charts, repositories and images where these options do.
+func (o Options) Redirects() map[string]string {
+	variables := map[string]string{ChartMirrorVariable: o.ChartMirror, GitOpsRepoVariable: o.GitOpsRepo}
+	if o.AppsLocalOnly {
+		variables[AppsLocalOnlyVariable] = "true"
+	}
+	if o.ImagesLoopbackOnly {
+		variables[ImagesLoopbackOnlyVariable] = "true"
+	}
+	return variables
+}
+
+// Attach makes a *stacks.Program load its stacks with these options, and not with the environment's. Package stacks
+// sets it. A method there would be public, and so could never change.
+var Attach func(program any, o Options)

@@ -1,0 +1,93 @@
+// Package urns holds the type tokens, resource names and hook names that Keelson both writes to a state and reads
+// from it. They are in users' state: changing one replaces a resource, or leaves one that Pulumi refuses to delete.
+package urns
+
+import (
+	"path"
+	"strings"
+)
+
+// The types of Keelson's components. Each starts with OwnPrefix.
+const (
+	OwnPrefix = "keelson:"
+
+	Network         = "keelson:network:Network"
+	Zone            = "keelson:dns:Zone"
+	Cluster         = "keelson:cluster:Cluster"
+	ExistingCluster = "keelson:cluster:Existing"
+	// Teardown is the type of the marker whose hook clears a cluster.
+	Teardown    = "keelson:cluster:Teardown"
+	PodIdentity = "keelson:podidentity:Identity"
+	Chart       = "keelson:helm:Release"
+
+	ArgoCDPrefix = "keelson:argocd:"
+	Hub          = ArgoCDPrefix + "Hub"
+	Membership   = ArgoCDPrefix + "Membership"
+	Registration = ArgoCDPrefix + "Registration"
+
+	// ExtensionPrefix is followed by an extension's name.
+	ExtensionPrefix = "keelson:extension:"
+)
+
+// The types of Pulumi and its providers that Keelson looks for.
+const (
+	Stack              = "pulumi:pulumi:Stack"
+	ProviderPrefix     = "pulumi:providers:"
+	KubernetesProvider = ProviderPrefix + "kubernetes"
+
+	HelmRelease = "kubernetes:helm.sh/v3:Release"
+	Secret      = "kubernetes:core/v1:Secret"
+
+	// EKSComponent is pulumi-eks's component, and EKSCluster the control plane in it.
+	EKSComponent         = "eks:index:Cluster"
+	EKSCluster           = "aws:eks/cluster:Cluster"
+	NodeGroup            = "aws:eks/nodeGroup:NodeGroup"
+	VPC                  = "aws:ec2/vpc:Vpc"
+	InternetGateway      = "aws:ec2/internetGateway:InternetGateway"
+	NATGateway           = "aws:ec2/natGateway:NatGateway"
+	ElasticIP            = "aws:ec2/eip:Eip"
+	SecurityGroup        = "aws:ec2/securityGroup:SecurityGroup"
+	DefaultSecurityGroup = "aws:ec2/defaultSecurityGroup:DefaultSecurityGroup"
+	KMSKey               = "aws:kms/key:Key"
+	HostedZone           = "aws:route53/zone:Zone"
+	DNSRecord            = "aws:route53/record:Record"
+)
+
+// ZoneName is the name of a stack's own Zone, and of the hosted zone in it.
+const ZoneName = "dns"
+
+// controlPlaneSuffix is what pulumi-eks adds to its component's name.
+const controlPlaneSuffix = "-eksCluster"
+
+// ControlPlaneName is the name of the EKSCluster of the cluster with a key.
+func ControlPlaneName(key string) string { return key + controlPlaneSuffix }
+
+// KeyOfControlPlane is the inverse of ControlPlaneName.
+func KeyOfControlPlane(name string) string { return strings.TrimSuffix(name, controlPlaneSuffix) }
+
+// TeardownName is the name of a cluster's marker.
+func TeardownName(key string) string { return key + "/teardown" }
+
+// RegistrationName is the name of a cluster's Registration, and of the Secret in it.
+func RegistrationName(key string) string { return key + "/registration" }
+
+// ChartName is the name of an add-on's Chart on a cluster.
+func ChartName(key, addon string) string { return key + "/" + addon }
+
+// ReleaseName is the name of the HelmRelease in a Chart.
+func ReleaseName(chart string) string { return chart + "/release" }
+
+// AddonOfRelease returns the add-on in a name that ChartName and ReleaseName have made.
+func AddonOfRelease(name string) string { return path.Base(path.Dir(name)) }
+
+// CRDsName is the name of the record of a Chart's CRDs.
+func CRDsName(chart string) string { return chart + "/crds" }
+
+// ObjectName is the name of one of the objects that come after a Chart.
+func ObjectName(chart, objectID string) string { return chart + "/objects/" + objectID }
+
+// ClearHook names the hook that clears a cluster. Pulumi deletes no marker unless the program registers it.
+const ClearHook = "keelson: clear the cluster"
+
+// HookName is the name of a hook that belongs to a cluster or to a resource.
+func HookName(owner, task string) string { return owner + ": " + task }

@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/keelson-platform/keelson/internal/live/session"
+	"github.com/keelson-platform/keelson/internal/sandbox"
+	"github.com/keelson-platform/keelson/internal/sandbox/rehearsal"
+	"github.com/keelson-platform/keelson/stacks"
+)
+
+func (a *app) withSandbox(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().BoolVar(&a.sandbox, "sandbox", false, "rehearse on this machine, without AWS")
+	return a.withPrincipal(cmd)
+}
+
+func (a *app) withPrincipal(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().StringVar(&a.principal, "as", "", "in the sandbox, the ARN of the IAM role or user to act as (default: the stack's first admin)")
+	return cmd
+}
+
+// target returns the one that the flags choose.
+func (a *app) target() (session.Target, error) {
+	switch {
+	case a.sandbox:
+		return a.rehearsal()
+	case a.principal != "":
+		return nil, errors.New("--as needs --sandbox: on AWS, the credentials say who you are")
+	}
+	return session.AWS{Dir: a.dir}, nil
+}
+
+func (a *app) rehearsal() (rehearsal.Target, error) {
+	dir, err := filepath.Abs(a.dir)
+	if err != nil {
+		return rehearsal.Target{}, err
+	}
+	box, err := sandbox.Open(dir)
+	return rehearsal.Target{Sandbox: box, ProjectDir: dir, Principal: a.principal, Progress: a.stderr}, err
+}
+
+func (a *app) project() (session.Project, error) {
+	target, err := a.target()
+	return session.Project{Program: a.program, Dir: a.dir, Options: a.options, Target: target, Progress: a.stderr, Ask: a.ask}, err
+}
+
+// open is how every command opens a stack.
+func (a *app) open(ctx context.Context, stack *stacks.Stack, purpose session.Purpose) (*session.Session, error) {
+	project, err := a.project()
+	if err != nil {
+		return nil, err
+	}
+	return project.Open(ctx, stack, purpose)
+}

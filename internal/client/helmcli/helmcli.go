@@ -1,0 +1,100 @@
+// Package helmcli runs the helm program. Helm's own packages would take over five minutes of CPU time to compile.
+package helmcli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/keelson-platform/keelson/internal/base/manifest"
+)
+
+// ErrMissing says that Helm is not installed.
+var ErrMissing = errors.New("helm is not on PATH")
+
+// Helm is an installed helm. It has the user's repositories and logins, unless it is Isolated.
+type Helm struct {
+	path     string
+	isolated bool
+}
+
+// Find returns the helm at a path, or the one on PATH if that is empty.
+func Find(program string) (Helm, error) {
+	found, err := exec.LookPath(cmp.Or(program, "helm"))
+	if err != nil {
+		return Helm{}, ErrMissing
+	}
+	return Helm{path: found}, nil
+}
+
+// Isolated returns a Helm that gets neither a cluster nor the user's settings.
+func (h Helm) Isolated() Helm {
+	h.isolated = true
+	return h
+}
+
+// Run returns what helm prints. It runs in an empty folder, since helm prefers a folder that has a chart's name to the
+// chart in a repository. So paths must be absolute.
+func (h Helm) Run(ctx context.Context, input string, args ...string) ([]byte, error) {
+	empty, err := os.MkdirTemp("", "keelson-helm-")
+	if err != nil {
+		return nil, fmt.Errorf("make a folder for helm: %w", err)
+	}
+	defer func() { _ = os.RemoveAll(empty) }()
+	var problems strings.Builder
+	cmd := exec.CommandContext(ctx, h.path, args...)
+	cmd.Dir, cmd.Stdin, cmd.Stderr = empty, strings.NewReader(input), &problems
+	if h.isolated {
+		cmd.Env = []string{"HOME=" + empty, "PATH=" + os.Getenv("PATH"), "KUBECONFIG=" + os.DevNull}
+	}
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("helm %s failed (%w): %s", args[0], err, strings.TrimSpace(problems.String()))
+	}
+	return out, nil
+}
+
+// Template is all that a chart is rendered with.
+type Template struct {
+	Release, Namespace string
+	// Chart is an absolute path, an OCI reference, or a name in Repo.
+	Chart, Repo, Version string
+	// Values is a YAML document. It goes through standard input, and so never reaches the disk.
+	Values string
+	// Kubernetes and APIs are what the chart is told of its cluster.
+	Kubernetes string
+	APIs       []string
+	// SkipTests leaves out the chart's test hooks, and SkipSchema accepts values that its schema would refuse.
+	SkipTests, SkipSchema bool
+}
+
+// Render returns a chart's objects, with its CRDs.
+func (h Helm) Render(ctx context.Context, t Template) ([]manifest.Document, error) {
+	args := []string{"template", "--include-crds", "--values=-"}
+	for _, flag := range [][2]string{
+		{"namespace", t.Namespace}, {"repo", t.Repo}, {"version", t.Version}, {"kube-version", t.Kubernetes}, {"api-versions", strings.Join(t.APIs, ",")},
+	} {
+		if flag[1] != "" {
+			args = append(args, "--"+flag[0]+"="+flag[1])
+		}
+	}
+	if t.SkipTests {
+		args = append(args, "--skip-tests")
+	}
+	if t.SkipSchema {
+		args = append(args, "--skip-schema-validation")
+	}
+	text, err := h.Run(ctx, t.Values, append(args, "--", t.Release, t.Chart)...)
+	if err != nil {
+		return nil, err
+	}
+	documents, problem := manifest.Parse("", text)
+	if problem != nil { // its words may quote a value
+		return nil, fmt.Errorf("cannot read line %d of the rendered chart", problem.Line)
+	}
+	return documents, nil
+}

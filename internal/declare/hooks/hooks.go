@@ -1,0 +1,49 @@
+// Package hooks registers the resource hooks through which an update talks to clusters. They run under plain pulumi
+// too. Their names are in users' state, and must stay.
+package hooks
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/urns"
+	"github.com/keelson-platform/keelson/internal/declare/pending"
+	"github.com/keelson-platform/keelson/internal/operate/fleet"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
+)
+
+// Cluster is one of a stack's clusters, as the stack file now describes it.
+type Cluster struct {
+	Stack, Key                string
+	Delivery                  gitops.Delivery
+	Helm, GitOps              *addon.Set
+	Kubeconfig, HubKubeconfig pulumi.StringOutput
+}
+
+// AwaitAddons returns a hook that ends once all of the cluster's add-ons are healthy. Who waits is part of its name.
+func (c Cluster) AwaitAddons(ctx *pulumi.Context, who string, timeout time.Duration) (*pulumi.ResourceHook, error) {
+	return ctx.RegisterResourceHook(urns.HookName(c.Key, who+" wait for add-ons"), func(*pulumi.ResourceHookArgs) error {
+		if err := c.awaitAddons(ctx.Context(), timeout); err != nil {
+			return fmt.Errorf("%s wait for the add-ons of %s: %w", who, c.Key, err)
+		}
+		return nil
+	}, nil)
+}
+
+func (c Cluster) awaitAddons(ctx context.Context, timeout time.Duration) error {
+	hub, err := pending.Connect(ctx, c.HubKubeconfig)
+	if err != nil {
+		return err
+	}
+	client, err := pending.Connect(ctx, c.Kubeconfig)
+	if err != nil {
+		return err
+	}
+	one := fleet.Fleet{Stack: c.Stack, Hub: hub, Clusters: []fleet.Cluster{{Key: c.Key, Delivery: c.Delivery, Client: client, Helm: c.Helm, GitOps: c.GitOps}}}
+	_, err = one.Await(ctx, fleet.Wait{Timeout: timeout, AddonsOnly: true})
+	return err
+}

@@ -1,0 +1,92 @@
+package hooks
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/base/urns"
+	"github.com/keelson-platform/keelson/internal/operate/teardown"
+)
+
+// Marker stands in the state for all that runs on a cluster. Its hook clears the cluster when Pulumi deletes it, and
+// goes by these fields, since the stack file may no longer have the cluster by then.
+type Marker struct {
+	// Key is the cluster's key in the stack file, and Name its name in EKS.
+	Key, Name, Region                 string
+	Kubeconfig, HubKubeconfig, ZoneID pulumi.StringOutput
+	// Created is false for an existing cluster, which stays.
+	Hub, Created, Protect bool
+}
+
+// Declare registers the marker with the hook from Clear. Pulumi deletes it before anything that it comes after.
+func (m Marker) Declare(ctx *pulumi.Context, clearing *pulumi.ResourceHook, after []pulumi.Resource) (pulumi.Resource, error) {
+	var marker struct{ pulumi.ResourceState }
+	return &marker, ctx.RegisterComponentResourceV2(urns.Teardown, urns.TeardownName(m.Key), pulumi.Map{
+		"key": pulumi.String(m.Key), "name": pulumi.String(m.Name), "region": pulumi.String(m.Region), "zone": m.ZoneID,
+		"kubeconfig": m.Kubeconfig, "hubKubeconfig": m.HubKubeconfig,
+		"hub": pulumi.Bool(m.Hub), "created": pulumi.Bool(m.Created), "protect": pulumi.Bool(m.Protect),
+	}, &marker, pulumi.DependsOn(after), pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeDelete: []*pulumi.ResourceHook{clearing}}))
+}
+
+// Clear registers the markers' hook. In a preview it only says what would go.
+func Clear(ctx *pulumi.Context, stack string, timeout time.Duration) (*pulumi.ResourceHook, error) {
+	return ctx.RegisterResourceHook(urns.ClearHook, func(args *pulumi.ResourceHookArgs) error {
+		return clearCluster(ctx, stack, timeout, args.OldInputs.Mappable())
+	}, &pulumi.ResourceHookOptions{OnDryRun: true})
+}
+
+func clearCluster(program *pulumi.Context, stack string, timeout time.Duration, inputs map[string]any) error {
+	// An inline program's context has ended by the time that Pulumi deletes, and so has its connection to the engine.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	say := func(format string, args ...any) {
+		if line := fmt.Sprintf(format, args...); program.Log.Info(line, nil) != nil {
+			_, _ = fmt.Fprintln(os.Stderr, line)
+		}
+	}
+	text, flag := func(key string) string { return tree.Get[string](inputs, key) }, func(key string) bool { return tree.Get[bool](inputs, key) }
+	c := teardown.Cluster{
+		Stack: stack, Key: text("key"), Name: text("name"), Kubeconfig: text("kubeconfig"), HubKubeconfig: text("hubKubeconfig"),
+		Zone: teardown.Zone{ID: text("zone"), Region: text("region")},
+	}
+	if flag("hub") {
+		if err := teardown.RefuseSharedHub(ctx, c.Kubeconfig, stack); err != nil {
+			return err
+		}
+	}
+	switch {
+	case !flag("created"):
+		return nil
+	case flag("protect"): // Pulumi would notice only when it comes to the cluster itself
+		return fmt.Errorf("cluster %s is protected: to delete it, first set keelson:protect to false and run up with the cluster still listed", c.Key)
+	}
+	lines, err := c.Survey(ctx)
+	if len(lines) > 0 {
+		say("%s", strings.Join(lines, "\n"))
+	}
+	if err != nil || program.DryRun() {
+		return err
+	}
+	return c.Clear(ctx, timeout, say)
+}
+
+// SkipClearing is a whole program, for a destroy that has cleared all clusters at once, marked or not. It registers a
+// hook of the markers' name that does nothing.
+func SkipClearing(ctx *pulumi.Context) error {
+	hook, err := ctx.RegisterResourceHook(urns.ClearHook, func(*pulumi.ResourceHookArgs) error { return nil }, nil)
+	if err != nil {
+		return err
+	}
+	// A program waits for a hook's registration only if a resource is bound to it. This one goes again at once.
+	var bound struct{ pulumi.ResourceState }
+	return ctx.RegisterComponentResource(urns.Teardown, "hook", &bound,
+		pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeCreate: []*pulumi.ResourceHook{hook}}))
+}

@@ -1,0 +1,103 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/keelson-platform/keelson/internal/live/engine"
+	"github.com/keelson-platform/keelson/internal/live/plugins"
+	"github.com/keelson-platform/keelson/internal/live/statestore"
+	"github.com/keelson-platform/keelson/internal/live/workflow"
+	"github.com/keelson-platform/keelson/stacks"
+)
+
+// Session is a stack that Pulumi has open.
+type Session struct {
+	// Stack is loaded with the site's options.
+	*stacks.Stack
+	Site Site
+
+	project Project
+	pulumi  *engine.Stack
+	guard   guard
+}
+
+// open reads the checkpoint and the locks while Pulumi starts.
+func (b *Backend) open(ctx context.Context, purpose Purpose) (*Session, error) {
+	var present *statestore.Checkpoint
+	var locks []statestore.Lock
+	var readErr, lockErr error
+	var reading sync.WaitGroup
+	checkPlugins := sync.OnceValue(func() error { return plugins.Check(ctx, b.Site.WorkDir) })
+	reading.Go(func() { present, readErr = b.Current(ctx) })
+	reading.Go(func() { locks, lockErr = b.Locks(ctx) })
+	if purpose == ToDeploy {
+		reading.Go(func() { _ = checkPlugins() }) // fit reports it
+	}
+	opened, err := engine.Open(ctx, b.Site.WorkDir, b.stack.Name, b.stack.Run)
+	reading.Wait()
+	if present != nil && present.Damage != "" {
+		return nil, b.Damaged(present)
+	}
+	if errors.Is(err, engine.ErrNoStack) {
+		return nil, b.Missing(ctx)
+	}
+	if err := cmp.Or(err, readErr, lockErr); err != nil {
+		return nil, err
+	}
+	secretsErr := b.CheckSecretsProvider(present)
+	s := &Session{Stack: b.stack, Site: b.Site, project: b.project, pulumi: opened}
+	s.guard.fit = func() error { return errors.Join(checkPlugins(), secretsErr) }
+	if present != nil {
+		s.guard.state = b.Guard(present)
+		opened.Watch(s.guard.state)
+		if interrupted := s.guard.state.Interrupted(); interrupted != "" && len(locks) == 0 {
+			b.project.say("warning: %s", interrupted)
+		}
+	}
+	for _, lock := range locks {
+		b.project.say("warning: %s is locked by %s: see `keelson state %[1]s`", s.Name, lock)
+	}
+	if purpose == ToDeploy {
+		return s, s.guard.fit()
+	}
+	return s, nil
+}
+
+// Outputs returns those of the last update that finished.
+func (s *Session) Outputs(ctx context.Context) (engine.Outputs, error) {
+	state, err := s.pulumi.State(ctx)
+	return state.Outputs, err
+}
+
+// Status reads the state of every add-on and application, with no more than a viewer's rights on the hub.
+func (s *Session) Status(ctx context.Context) (workflow.Outcome, error) {
+	outputs, err := s.Outputs(ctx)
+	if err != nil {
+		return workflow.Outcome{}, err
+	}
+	f, err := s.fleet(outputs, outputs.Hub.ViewKubeconfig)
+	if err != nil {
+		return workflow.Outcome{}, err
+	}
+	return workflow.Outcome{Outputs: outputs, Rows: append(f.Status(ctx), f.AppStatus(ctx)...)}, nil
+}
+
+// Workflow returns the stack for a preview, an update, a repair or a destroy. Pulumi prints to out.
+func (s *Session) Workflow(out io.Writer) workflow.Stack {
+	w := workflow.Stack{
+		Name: s.Name, Production: s.Profile.Production, NoFlux: s.Site.Emulated,
+		Engine: printing{s.pulumi, out}, Guard: s.guard, World: world{s}, Say: s.project.say,
+		Ask: func(ctx context.Context, q workflow.Question) error { return s.project.Ask(ctx, s.Stack, q) },
+	}
+	for _, c := range s.Clusters {
+		w.Deliveries = append(w.Deliveries, c.Delivery)
+	}
+	return w
+}
+
+// Kubectl returns the shell command by which the user reaches a cluster.
+func (s *Session) Kubectl(c *stacks.Cluster) string { return s.project.Target.Kubectl(s.Stack, c) }

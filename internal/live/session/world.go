@@ -1,0 +1,74 @@
+package session
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/live/drift"
+	"github.com/keelson-platform/keelson/internal/live/engine"
+	"github.com/keelson-platform/keelson/internal/live/workflow"
+	"github.com/keelson-platform/keelson/internal/operate/fleet"
+	"github.com/keelson-platform/keelson/internal/operate/teardown"
+)
+
+// world is the workflow's World: the stack's clusters and its account.
+type world struct{ *Session }
+
+func (w world) Teardown(state engine.State, keys []string) workflow.Teardown {
+	var hubKey, zoneID string
+	if !w.Spec.Hub.Joins() {
+		hubKey = w.Spec.Hub.Cluster
+	}
+	if w.Spec.DNS != nil {
+		zoneID = w.Spec.DNS.ZoneID
+	}
+	return teardown.Read(w.Name, w.Spec.Region, hubKey, zoneID, state.All).Of(keys)
+}
+
+func (w world) Fleet(outputs engine.Outputs) (workflow.Fleet, error) {
+	return w.fleet(outputs, outputs.Hub.Kubeconfig)
+}
+
+func (w world) Deployed(ctx context.Context) (workflow.Deployed, error) {
+	outputs, err := w.Outputs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if outputs.Hub.Kubeconfig == "" {
+		return nil, fmt.Errorf("no update of %s has finished, so there is nothing to compare with: run `keelson up %[1]s`", w.Name)
+	}
+	d := drift.Stack{
+		Name: w.Name, Region: w.Spec.Region, Outputs: outputs, Addons: map[string][]*addon.Resolved{},
+		Pulumi: w.pulumi, Helm: w.Site.Helm, NoFlux: w.Site.Emulated,
+	}
+	for _, c := range w.Clusters {
+		d.Addons[c.Key] = c.Addons()
+	}
+	d.Resources, err = w.pulumi.Reveal(ctx)
+	return d, err
+}
+
+func (s *Session) fleet(outputs engine.Outputs, hubKubeconfig string) (f fleet.Fleet, err error) {
+	f.Stack, f.Apps = s.Name, s.Apps
+	if f.Hub, err = connect(hubKubeconfig); err != nil {
+		return f, fmt.Errorf("reach the hub: %w", err)
+	}
+	for _, c := range s.Clusters {
+		client, err := connect(outputs.Clusters[c.Key].Kubeconfig)
+		if err != nil {
+			return f, fmt.Errorf("reach cluster %s: %w", c.Key, err)
+		}
+		f.Clusters = append(f.Clusters, fleet.Cluster{Key: c.Key, Delivery: c.Delivery, Client: client, Helm: c.Helm, GitOps: c.GitOps})
+	}
+	return f, nil
+}
+
+// connect returns nil for what has not been deployed.
+func connect(kubeconfig string) (*kube.Client, error) {
+	if kubeconfig == "" {
+		return nil, nil
+	}
+	return kube.Connect(kubeconfig)
+}

@@ -1,0 +1,98 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/keelson-platform/keelson/internal/operate/teardown"
+)
+
+// Destroyed is what a destroy has done, and what it has left.
+type Destroyed struct {
+	// Deleted counts the resources.
+	Deleted int `json:"deleted"`
+	// Volumes stay in the account. They are nil if they could not be listed.
+	Volumes []teardown.Volume `json:"volumes"`
+}
+
+// Destroy removes what the clusters' controllers made, and then every resource of the stack. The timeout bounds the
+// wait for load balancers and nodes to go.
+func (s Stack) Destroy(ctx context.Context, timeout time.Duration) (Destroyed, error) {
+	if err := s.Guard.MayChange(ctx); err != nil {
+		return Destroyed{}, err
+	}
+	state, err := s.Engine.State(ctx)
+	if err != nil {
+		return Destroyed{}, err
+	}
+	keys := teardown.Created(state.All)
+	t := s.World.Teardown(state, keys)
+	losses, err := t.Review(ctx)
+	if err != nil {
+		return Destroyed{}, fmt.Errorf("%s cannot be destroyed yet, and nothing was changed:\n%w", s.Name, err)
+	}
+	if err := s.Engine.PreviewDestroy(ctx); err != nil {
+		return Destroyed{}, err
+	}
+	if err := s.Ask(ctx, Question{Action: "Destroy", Losses: losses}); err != nil {
+		return Destroyed{}, err
+	}
+	if err := s.clearAndDestroy(ctx, t, keys, timeout); err != nil {
+		return Destroyed{}, fmt.Errorf("%w\nRun destroy again to go on. To keep the stack instead, %s", err, s.repairAdvice())
+	}
+	if err := t.LeaveHub(ctx); err != nil {
+		s.Say("warning: the stack's Applications are left on the hub: %v", err)
+	}
+	volumes, err := t.Volumes(ctx)
+	if err != nil {
+		s.Say("warning: cannot list the volumes that remain: %v", err)
+		volumes = nil
+	}
+	return Destroyed{Deleted: state.Resources, Volumes: volumes}, nil
+}
+
+// clearAndDestroy clears the clusters while the engine holds the lock.
+func (s Stack) clearAndDestroy(ctx context.Context, t Teardown, keys []string, timeout time.Duration) error {
+	var cleared atomic.Bool
+	err := s.Engine.Destroy(ctx, func() error {
+		if err := t.RefuseSharedHubs(ctx); err != nil { // a stack may have joined while the question stood
+			return err
+		}
+		if err := t.Clear(ctx, timeout, s.Say); err != nil {
+			return err
+		}
+		if _, err := t.SweepInterfaces(ctx, s.Say); err != nil {
+			return err
+		}
+		cleared.Store(true)
+		return nil
+	})
+	if err == nil || ctx.Err() != nil || !cleared.Load() { // a second attempt would neither refuse nor clear
+		return err
+	}
+	return s.unpin(ctx, keys, err)
+}
+
+// unpin follows a failure. It goes on if leaked network interfaces may have been the cause, and else names those that
+// are left. It is given the clusters' keys, since they may have left the state by the time that a subnet is found pinned.
+func (s Stack) unpin(ctx context.Context, keys []string, failure error) error {
+	state, err := s.Engine.State(ctx)
+	if err != nil {
+		return failure
+	}
+	t := s.World.Teardown(state, keys)
+	swept, err := t.SweepInterfaces(ctx, s.Say)
+	if err != nil {
+		return errors.Join(failure, err)
+	}
+	if swept > 0 {
+		return s.Engine.Destroy(ctx, func() error { return nil })
+	}
+	if pinning, err := t.Pinning(ctx); err == nil && pinning != "" {
+		return fmt.Errorf("%w\nThe VPC still holds these network interfaces: %s", failure, pinning)
+	}
+	return failure
+}

@@ -1,0 +1,70 @@
+package workflow
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/keelson-platform/keelson/internal/render/gitops"
+)
+
+func TestTheOrderOfDestroy(t *testing.T) {
+	const (
+		asks    = "guard[change] review preview ask"
+		clears  = asks + " lock members clear[hub,shop]"
+		deletes = clears + " sweep[hub,shop] delete"
+		ends    = " leave-hub volumes"
+		goOn    = "Run destroy again to go on"
+	)
+	for name, c := range map[string]struct {
+		fake
+		steps  string
+		errors []string
+	}{
+		"clusters are cleared under the lock":  {steps: deletes + ends},
+		"a locked stack is not reviewed":       {fake{fails: []string{"guard"}}, "guard[change]", []string{"guard failed"}},
+		"what blocks it comes first":           {fake{fails: []string{"review"}}, "guard[change] review", []string{"nothing was changed", "review failed"}},
+		"a failed preview stops it":            {fake{fails: []string{"preview"}}, "guard[change] review preview", []string{"preview failed"}},
+		"a no stops it":                        {fake{fails: []string{"ask"}}, asks, []string{"ask failed"}},
+		"without the lock nothing is cleared":  {fake{fails: []string{"lock"}}, asks + " lock", []string{"lock failed"}},
+		"a stack joined during the question":   {fake{fails: []string{"members"}, leaked: 1}, asks + " lock members", []string{"members failed"}},
+		"a failed clearing deletes nothing":    {fake{fails: []string{"clear"}, leaked: 1}, clears, []string{"clear failed", goOn, "keelson up dev --repair"}},
+		"leaked interfaces get one more try":   {fake{fails: []string{"delete#1"}, leaked: 1}, deletes + " sweep[hub,shop] lock delete" + ends, nil},
+		"and only one":                         {fake{fails: []string{"delete"}, leaked: 1}, deletes + " sweep[hub,shop] lock delete", []string{goOn}},
+		"others' interfaces are named":         {fake{fails: []string{"delete"}, pinning: "eni-1"}, deletes + " sweep[hub,shop] pinning", []string{"delete failed", "eni-1"}},
+		"an interrupt is not tried again":      {fake{interruptAt: "delete", leaked: 1}, deletes, []string{goOn}},
+		"what follows the deletion only warns": {fake{fails: []string{"leave-hub", "volumes"}}, deletes + ends, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, ctx := c.stack(t)
+			_, err := s.Destroy(ctx, time.Minute)
+			c.want(t, c.steps, err, c.errors...)
+		})
+	}
+}
+
+func TestDestroyAsksWithItsLossesAndReportsWhatStays(t *testing.T) {
+	var f fake
+	s, ctx := f.stack(t)
+	got, err := s.Destroy(ctx, time.Minute)
+	if err != nil || got.Deleted != 2 || len(got.Volumes) != 1 || f.question.Action != "Destroy" || !slices.Equal(f.question.Losses, []string{"the logs"}) {
+		t.Errorf("asked %+v, and got %+v, %v", f.question, got, err)
+	}
+
+	f = fake{fails: []string{"volumes"}}
+	s, ctx = f.stack(t)
+	if got, _ := s.Destroy(ctx, time.Minute); got.Volumes != nil || !strings.Contains(fmt.Sprint(f.said), "cannot list the volumes") {
+		t.Errorf("a partial list was passed off as whole: %+v, %q", got, f.said)
+	}
+}
+
+func TestAnAbandonedDestroyAlsoSaysHowToResumeFlux(t *testing.T) {
+	f := fake{fails: []string{"clear"}}
+	s, ctx := f.stack(t)
+	s.Deliveries = []gitops.Delivery{gitops.ByHelm, gitops.ByFlux}
+	if _, err := s.Destroy(ctx, time.Minute); !strings.Contains(fmt.Sprint(err), "flux resume") {
+		t.Errorf("got %v", err)
+	}
+}

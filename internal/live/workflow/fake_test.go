@@ -1,0 +1,198 @@
+package workflow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+
+	"github.com/keelson-platform/keelson/internal/base/urns"
+	"github.com/keelson-platform/keelson/internal/live/drift"
+	"github.com/keelson-platform/keelson/internal/live/engine"
+	"github.com/keelson-platform/keelson/internal/operate/fleet"
+	"github.com/keelson-platform/keelson/internal/operate/teardown"
+)
+
+const (
+	prefix       = "urn:pulumi:dev::keelson::"
+	shopPlane    = prefix + "keelson:cluster:Cluster$eks:index:Cluster$aws:eks/cluster:Cluster::shop-eksCluster"
+	shopMarker   = prefix + "keelson:cluster:Teardown::shop/teardown"
+	shopRelease  = prefix + "keelson:helm:Release$kubernetes:helm.sh/v3:Release::shop/kyverno/release"
+	foreignPlane = prefix + "keelson:extension:lab$aws:eks/cluster:Cluster::lab-eksCluster"
+)
+
+// fake is everything that a workflow touches, for a stack with the clusters hub and shop. It writes down each step.
+type fake struct {
+	changes []engine.Change
+	// drift holds what each check finds, in turn. Later checks find none.
+	drift []drift.Report
+	// fails names the steps that fail. "guard#2" is the second step called guard.
+	fails []string
+	// leaked counts the network interfaces that are left when the nodes have gone, and pinning names foreign ones.
+	leaked  int
+	pinning string
+	// interruptAt names the step during which the user presses Ctrl-C.
+	interruptAt string
+
+	interrupt context.CancelFunc
+	steps     []string
+	calls     map[string]int
+	said      []string
+	question  Question
+	wait      fleet.Wait
+}
+
+// stack returns the stack that works on the fake, and the context to work in.
+func (f *fake) stack(t *testing.T) (Stack, context.Context) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	t.Cleanup(interrupt)
+	f.calls, f.interrupt = map[string]int{}, interrupt
+	return Stack{
+		Name: "dev", Engine: f, Guard: f, World: f,
+		Ask: func(_ context.Context, q Question) error {
+			f.question = q
+			return f.step("ask")
+		},
+		Say: func(format string, args ...any) { f.said = append(f.said, fmt.Sprintf(format, args...)) },
+	}, ctx
+}
+
+// step records a step, with any details in brackets.
+func (f *fake) step(name string, details ...string) error {
+	f.calls[name]++
+	line := name
+	if len(details) > 0 {
+		line += "[" + strings.Join(details, ",") + "]"
+	}
+	f.steps = append(f.steps, line)
+	if name == f.interruptAt {
+		f.interrupt()
+		return context.Canceled
+	}
+	if slices.Contains(f.fails, name) || slices.Contains(f.fails, fmt.Sprint(name, "#", f.calls[name])) {
+		return errors.New(name + " failed")
+	}
+	return nil
+}
+
+// want checks the steps, and that an error has each of some texts. Without any, there must be no error.
+func (f *fake) want(t *testing.T, steps string, err error, texts ...string) {
+	t.Helper()
+	if got := strings.Join(f.steps, " "); got != strings.Join(strings.Fields(steps), " ") {
+		t.Errorf("the steps were\n  %s\nwant\n  %s", got, steps)
+	}
+	if (err != nil) != (len(texts) > 0) {
+		t.Fatalf("got the error %v, want %q", err, texts)
+	}
+	for _, text := range texts {
+		if !strings.Contains(err.Error(), text) {
+			t.Errorf("the error lacks %q: %v", text, err)
+		}
+	}
+}
+
+func describe(o engine.Options) (details []string) {
+	if o.Refresh && o.Force {
+		details = append(details, "force")
+	}
+	return slices.Concat(details, o.Targets, slices.Sorted(maps.Keys(o.Upgrades)))
+}
+
+func (f *fake) State(context.Context) (engine.State, error) {
+	return engine.State{Resources: 2, All: []apitype.ResourceV3{
+		{Type: urns.Cluster, URN: prefix + urns.Cluster + "::shop"}, {Type: urns.Cluster, URN: prefix + urns.Cluster + "::hub"},
+	}}, nil
+}
+
+func (f *fake) Preview(_ context.Context, o engine.Options) (engine.Findings, error) {
+	return engine.Findings{Changes: f.changes}, f.step("preview", describe(o)...)
+}
+
+func (f *fake) Up(_ context.Context, o engine.Options) error { return f.step("up", describe(o)...) }
+func (f *fake) Reread(_ context.Context, urn string) error   { return f.step("reread", urn) }
+func (f *fake) PreviewDestroy(context.Context) error         { return f.step("preview") }
+
+func (f *fake) Destroy(_ context.Context, first func() error) error {
+	if err := f.step("lock"); err != nil {
+		return err
+	}
+	if err := first(); err != nil {
+		return err
+	}
+	return f.step("delete")
+}
+
+func (f *fake) MayChange(context.Context) error { return f.step("guard", "change") }
+func (f *fake) MayUpdate(context.Context) error { return f.step("guard") }
+func (f *fake) Abandon(_ context.Context, providers []string) error {
+	return f.step("abandon", providers...)
+}
+
+func (f *fake) Teardown(_ engine.State, keys []string) Teardown { return fakeTeardown{f, keys} }
+func (f *fake) Fleet(engine.Outputs) (Fleet, error)             { return f, nil }
+func (f *fake) Deployed(context.Context) (Deployed, error)      { return f, nil }
+
+func (f *fake) Forget(context.Context) error      { return f.step("forget") }
+func (f *fake) RefreshApps(context.Context) error { return f.step("refresh-apps") }
+
+func (f *fake) Await(_ context.Context, w fleet.Wait) ([]fleet.Row, error) {
+	f.wait = w
+	return []fleet.Row{{Cluster: "shop"}}, f.step("await")
+}
+
+func (f *fake) Check(context.Context) drift.Report     { return f.nextDrift("check") }
+func (f *fake) CheckRest(context.Context) drift.Report { return f.nextDrift("recheck") }
+
+// nextDrift makes the fix of each finding a step, unless an update is its repair.
+func (f *fake) nextDrift(step string) (r drift.Report) {
+	_ = f.step(step) // a check reports its failures as gaps
+	if len(f.drift) > 0 {
+		r, f.drift = f.drift[0], f.drift[1:]
+	}
+	r.Drift = slices.Clone(r.Drift)
+	for i, found := range r.Drift {
+		if found.URN == "" && found.Upgrade == nil {
+			r.Drift[i].Fix = func(context.Context) error { return f.step("fix", found.Resource) }
+		}
+	}
+	return r
+}
+
+type fakeTeardown struct {
+	*fake
+	keys []string
+}
+
+func (t fakeTeardown) Review(context.Context) ([]string, error) {
+	return []string{"the logs"}, t.step("review")
+}
+
+func (t fakeTeardown) Survey(context.Context) ([]string, error) {
+	return []string{"a load balancer"}, t.step("survey", t.keys...)
+}
+
+func (t fakeTeardown) RefuseSharedHubs(context.Context) error { return t.step("members") }
+
+func (t fakeTeardown) Clear(context.Context, time.Duration, teardown.Progress) error {
+	return t.step("clear", t.keys...)
+}
+
+func (t fakeTeardown) Registrations() []string { return t.keys }
+func (t fakeTeardown) Providers() []string     { return t.keys }
+
+func (t fakeTeardown) SweepInterfaces(context.Context, teardown.Progress) (int, error) {
+	return t.leaked * min(t.calls["delete"], 1), t.step("sweep", t.keys...)
+}
+
+func (t fakeTeardown) Pinning(context.Context) (string, error) { return t.pinning, t.step("pinning") }
+func (t fakeTeardown) LeaveHub(context.Context) error          { return t.step("leave-hub") }
+
+func (t fakeTeardown) Volumes(context.Context) ([]teardown.Volume, error) {
+	return []teardown.Volume{{ID: "vol-1"}}, t.step("volumes")
+}

@@ -1,0 +1,160 @@
+package workflow
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/keelson-platform/keelson/internal/base/urns"
+	"github.com/keelson-platform/keelson/internal/live/drift"
+	"github.com/keelson-platform/keelson/internal/live/engine"
+	"github.com/keelson-platform/keelson/internal/operate/fleet"
+	"github.com/keelson-platform/keelson/internal/operate/teardown"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
+)
+
+// Outcome is a stack after an update.
+type Outcome struct {
+	Outputs engine.Outputs
+	Rows    []fleet.Row
+}
+
+// Up updates the stack, and waits until its fleet is healthy. An error comes with an outcome if the update itself
+// has succeeded, and the fleet could be looked at.
+func (s Stack) Up(ctx context.Context, u Update) (*Outcome, error) {
+	if err := s.Guard.MayUpdate(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.update(ctx, u, drift.Report{}); err != nil {
+		return nil, err
+	}
+	return s.settle(ctx, u)
+}
+
+// update previews first, since that is where changes to what runs are refused. Nothing changes before the answer.
+func (s Stack) update(ctx context.Context, u Update, repairs drift.Report) error {
+	u.Upgrades = repairs.Upgrades()
+	preview, err := s.Preview(ctx, u)
+	if err != nil {
+		return err
+	}
+	if err := refuse(preview.Refusals); err != nil {
+		return err
+	}
+	going, losses, err := s.surveyGoing(ctx, preview.Changes)
+	if err != nil {
+		return err
+	}
+	if len(preview.Changes)+len(repairs.Drift) > 0 {
+		if err := s.Ask(ctx, Question{Action: "Update", Losses: losses, Repairs: repairs}); err != nil {
+			return err
+		}
+	}
+	// Repairs and clearing take no lock, and another run may have begun while the question stood.
+	if len(repairs.Drift) > 0 {
+		if err := s.Guard.MayUpdate(ctx); err != nil {
+			return err
+		}
+		// They come before the update, which may need what they put back.
+		if err := repairs.OnClusters().Fix(ctx); err != nil {
+			s.Say("These repairs will be tried again after the update:\n%v", err)
+		}
+	}
+	if going == nil {
+		return s.Engine.Up(ctx, u.Options)
+	}
+	// Clearing comes after the repairs, which would put back what it removes.
+	if err := s.Guard.MayUpdate(ctx); err != nil {
+		return err
+	}
+	if err := s.clearAndUpdate(ctx, u, going); err != nil {
+		return fmt.Errorf("%w\nThe clusters that go may have lost their load balancers and nodes already. Run the command again to go on. "+
+			"To keep them instead, take the change back and %s", err, s.repairAdvice())
+	}
+	return nil
+}
+
+// surveyGoing returns the teardown of the clusters that no hook will clear, and what that costs. It is nil if there are none.
+func (s Stack) surveyGoing(ctx context.Context, changes []engine.Change) (Teardown, []string, error) {
+	keys := goingUnmarked(changes)
+	if len(keys) == 0 {
+		return nil, nil, nil
+	}
+	state, err := s.Engine.State(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	// An extension may have control planes of its own.
+	created := slices.DeleteFunc(teardown.Created(state.All), func(key string) bool { return !slices.Contains(keys, key) })
+	if len(created) == 0 {
+		return nil, nil, nil
+	}
+	going := s.World.Teardown(state, created)
+	losses, err := going.Survey(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	return going, losses, going.RefuseSharedHubs(ctx)
+}
+
+// goingUnmarked returns the keys of the control planes that go without their marker, whose hook would clear them. Those
+// are the clusters that are replaced, and those that never came up in full.
+func goingUnmarked(changes []engine.Change) (keys []string) {
+	markers := map[string]bool{}
+	for _, change := range changes {
+		switch urn := resource.URN(change.URN); {
+		case !change.Loses():
+		case urn.Type() == urns.EKSCluster:
+			keys = append(keys, urns.KeyOfControlPlane(urn.Name()))
+		case urn.Type() == urns.Teardown:
+			markers[urn.Name()] = true
+		}
+	}
+	return slices.DeleteFunc(keys, func(key string) bool { return markers[urns.TeardownName(key)] })
+}
+
+// clearAndUpdate clears clusters, tells the state what went and what will go with them, and then updates.
+func (s Stack) clearAndUpdate(ctx context.Context, u Update, going Teardown) error {
+	if err := going.Clear(ctx, u.Timeout, s.Say); err != nil {
+		return err
+	}
+	for _, urn := range going.Registrations() { // Pulumi cannot update a Secret that clearing has deleted
+		if err := s.Engine.Reread(ctx, urn); err != nil {
+			return err
+		}
+	}
+	if err := s.Guard.Abandon(ctx, going.Providers()); err != nil {
+		return err
+	}
+	return s.Engine.Up(ctx, u.Options)
+}
+
+// settle follows an update until the fleet is healthy.
+func (s Stack) settle(ctx context.Context, u Update) (*Outcome, error) {
+	state, err := s.Engine.State(ctx)
+	if err != nil {
+		return nil, err
+	}
+	f, err := s.World.Fleet(state.Outputs)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.Forget(ctx); err != nil {
+		s.Say("warning: cannot remove the Applications of clusters that are gone: %v", err)
+	}
+	// Otherwise an application could be called healthy at the commit before the one that is being deployed.
+	if err := f.RefreshApps(ctx); err != nil {
+		s.Say("warning: cannot refresh the applications: %v", err)
+	}
+	rows, err := f.Await(ctx, fleet.Wait{
+		Timeout: u.Timeout,
+		Excused: func(r fleet.Row) bool { return u.NoWait || s.NoFlux && r.Delivery == gitops.ByFlux },
+		Say:     func(line string) { s.Say("  %s", line) },
+	})
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return &Outcome{Outputs: state.Outputs, Rows: rows}, err
+}

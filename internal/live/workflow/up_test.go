@@ -1,0 +1,117 @@
+package workflow
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/keelson-platform/keelson/internal/live/engine"
+	"github.com/keelson-platform/keelson/internal/operate/fleet"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
+)
+
+const settles = " forget refresh-apps await"
+
+var (
+	edit        = []engine.Change{{Op: "update", URN: shopRelease}}
+	replacement = []engine.Change{{Op: "replace", URN: shopPlane}, {Op: "update", URN: shopMarker}}
+	shopMayGo   = Update{Allowed: Allowed{Deletions: []string{"cluster/shop", "cluster/lab"}}}
+)
+
+func TestTheOrderOfUp(t *testing.T) {
+	const (
+		surveys   = "guard preview survey[shop] members"
+		clears    = surveys + " ask guard clear[shop]"
+		replaces  = clears + " reread[shop] abandon[shop] up"
+		howToUndo = "take the change back and run `keelson up dev --repair`"
+	)
+	for name, c := range map[string]struct {
+		fake
+		update     Update
+		production bool
+		steps      string
+		errors     []string
+		outcome    bool
+	}{
+		"an edit is previewed and confirmed":  {fake: fake{changes: edit}, steps: "guard preview ask up" + settles, outcome: true},
+		"no change needs no question":         {steps: "guard preview up" + settles, outcome: true},
+		"a locked stack is not previewed":     {fake: fake{fails: []string{"guard"}}, steps: "guard", errors: []string{"guard failed"}},
+		"a failed preview stops it":           {fake: fake{changes: edit, fails: []string{"preview"}}, steps: "guard preview", errors: []string{"preview failed"}},
+		"a no stops it":                       {fake: fake{changes: edit, fails: []string{"ask"}}, steps: "guard preview ask", errors: []string{"ask failed"}},
+		"a failed update is not waited for":   {fake: fake{changes: edit, fails: []string{"up"}}, steps: "guard preview ask up", errors: []string{"up failed"}},
+		"an unhealthy fleet is still shown":   {fake: fake{fails: []string{"await"}}, steps: "guard preview up" + settles, errors: []string{"await failed"}, outcome: true},
+		"an interrupted wait shows nothing":   {fake: fake{interruptAt: "await"}, steps: "guard preview up" + settles, errors: []string{"canceled"}},
+		"tidying the hub may fail":            {fake: fake{fails: []string{"forget", "refresh-apps"}}, steps: "guard preview up" + settles, outcome: true},
+		"an unnamed cluster is refused first": {fake: fake{changes: replacement}, steps: "guard preview", errors: []string{"--allow-delete cluster/shop"}},
+		"so is an unnamed release in production": {
+			fake: fake{changes: []engine.Change{{Op: "delete", URN: shopRelease}}}, production: true, steps: "guard preview", errors: []string{"--remove-addon kyverno"},
+		},
+		"a replaced cluster is cleared after the question": {fake: fake{changes: replacement}, update: shopMayGo, steps: replaces + settles, outcome: true},
+		"so is one that never came up in full": {
+			fake: fake{changes: []engine.Change{{Op: "delete", URN: shopPlane}}}, update: shopMayGo, steps: replaces + settles, outcome: true,
+		},
+		"a cluster that goes with its marker is left to the hook": {
+			fake: fake{changes: []engine.Change{{Op: "delete", URN: shopPlane}, {Op: "delete", URN: shopMarker}}}, update: shopMayGo,
+			steps: "guard preview ask up" + settles, outcome: true,
+		},
+		"an extension's control plane is not cleared": {
+			fake: fake{changes: []engine.Change{{Op: "delete", URN: foreignPlane}}}, update: shopMayGo, steps: "guard preview ask up" + settles, outcome: true,
+		},
+		"an unreadable cluster is refused before the question": {
+			fake: fake{changes: replacement, fails: []string{"survey"}}, update: shopMayGo, steps: "guard preview survey[shop]", errors: []string{"survey failed"},
+		},
+		"so is a hub with members": {fake: fake{changes: replacement, fails: []string{"members"}}, update: shopMayGo, steps: surveys, errors: []string{"members failed"}},
+		"a no clears nothing":      {fake: fake{changes: replacement, fails: []string{"ask"}}, update: shopMayGo, steps: surveys + " ask", errors: []string{"ask failed"}},
+		"nor does a run that began during the question": {
+			fake: fake{changes: replacement, fails: []string{"guard#2"}}, update: shopMayGo, steps: surveys + " ask guard", errors: []string{"guard failed"},
+		},
+		"a failed clearing leaves the state alone": {
+			fake: fake{changes: replacement, fails: []string{"clear"}}, update: shopMayGo, steps: clears, errors: []string{"clear failed", howToUndo},
+		},
+		"a failure after the clearing says how to undo it": {
+			fake: fake{changes: replacement, fails: []string{"up"}}, update: shopMayGo, steps: replaces, errors: []string{"up failed", howToUndo},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, ctx := c.stack(t)
+			s.Production = c.production
+			outcome, err := s.Up(ctx, c.update)
+			c.want(t, c.steps, err, c.errors...)
+			if (outcome != nil) != c.outcome || c.outcome && len(outcome.Rows) != 1 {
+				t.Errorf("the outcome is %+v", outcome)
+			}
+		})
+	}
+}
+
+func TestTheQuestionSaysWhatAReplacedClusterLoses(t *testing.T) {
+	f := fake{changes: replacement}
+	s, ctx := f.stack(t)
+	if _, err := s.Up(ctx, shopMayGo); err != nil || f.question.Action != "Update" || !slices.Equal(f.question.Losses, []string{"a load balancer"}) {
+		t.Errorf("asked %+v, and ended with %v", f.question, err)
+	}
+}
+
+func TestWhatUpDoesNotWaitFor(t *testing.T) {
+	for _, c := range []struct{ noWait, noFlux, excusesArgoCD, excusesFlux bool }{
+		{false, false, false, false}, {false, true, false, true}, {true, false, true, true},
+	} {
+		var f fake
+		s, ctx := f.stack(t)
+		s.NoFlux = c.noFlux
+		if _, err := s.Up(ctx, Update{NoWait: c.noWait, Timeout: time.Minute}); err != nil || f.wait.Timeout != time.Minute ||
+			f.wait.Excused(fleet.Row{Delivery: gitops.ByArgoCD}) != c.excusesArgoCD || f.wait.Excused(fleet.Row{Delivery: gitops.ByFlux}) != c.excusesFlux {
+			t.Errorf("%+v: %v", c, err)
+		}
+	}
+}
+
+func TestAPreviewReportsRefusalsAndTouchesNothing(t *testing.T) {
+	f := fake{changes: replacement}
+	s, ctx := f.stack(t)
+	preview, err := s.Preview(ctx, Update{})
+	f.want(t, "preview", err)
+	if want := []Refusal{{"this would replace cluster/shop", "--allow-delete cluster/shop"}}; len(preview.Changes) != 2 || !slices.Equal(preview.Refusals, want) {
+		t.Errorf("got %+v", preview)
+	}
+}

@@ -1,0 +1,111 @@
+// Package workflow holds the order of the steps of preview, up, repair and destroy. It is the same on AWS and in the
+// sandbox. Everything that touches the world is behind an interface, and results are data for the caller to print.
+package workflow
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/keelson-platform/keelson/internal/live/drift"
+	"github.com/keelson-platform/keelson/internal/live/engine"
+	"github.com/keelson-platform/keelson/internal/operate/fleet"
+	"github.com/keelson-platform/keelson/internal/operate/teardown"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
+)
+
+// Stack is a stack that is open for work.
+type Stack struct {
+	Name string
+	// Production makes the loss of a Helm release need a flag.
+	Production bool
+	// Deliveries holds the delivery of each of the stack file's clusters.
+	Deliveries []gitops.Delivery
+	// NoFlux says that Flux's controllers do not run on the target, so nothing waits for them.
+	NoFlux bool
+
+	Engine Engine
+	Guard  Guard
+	World  World
+	// Ask returns nil if the user agrees to go on.
+	Ask func(context.Context, Question) error
+	// Say takes a line of progress, or a warning.
+	Say func(format string, args ...any)
+}
+
+// Question is put to the user before anything changes.
+type Question struct {
+	// Action is a verb for the stack's name to follow, such as Update.
+	Action string
+	// Losses say what goes besides the resources in the preview.
+	Losses []string
+	// Repairs is the drift that will be put back.
+	Repairs drift.Report
+}
+
+// Engine is Pulumi, on one stack. It prints its own progress.
+type Engine interface {
+	State(context.Context) (engine.State, error)
+	Preview(context.Context, engine.Options) (engine.Findings, error)
+	Up(context.Context, engine.Options) error
+	// Reread refreshes one resource.
+	Reread(ctx context.Context, urn string) error
+	PreviewDestroy(context.Context) error
+	// Destroy takes the stack's lock, calls first, and deletes every resource unless that fails.
+	Destroy(ctx context.Context, first func() error) error
+}
+
+// Guard watches over the state between the engine's runs, when no lock is held.
+type Guard interface {
+	// MayChange refuses a stack that is locked, or that another run has changed since this one opened it.
+	MayChange(context.Context) error
+	// MayUpdate also refuses a state from which an update could create a resource twice.
+	MayUpdate(context.Context) error
+	// Abandon marks what these Kubernetes providers manage as going along with its cluster.
+	Abandon(ctx context.Context, providers []string) error
+}
+
+// World reaches what is deployed, past Pulumi.
+type World interface {
+	// Teardown is that of the clusters with these keys.
+	Teardown(state engine.State, keys []string) Teardown
+	Fleet(engine.Outputs) (Fleet, error)
+	// Deployed reads what the last update left.
+	Deployed(context.Context) (Deployed, error)
+}
+
+// Teardown removes what the controllers of some clusters made. teardown.Stack describes the methods.
+type Teardown interface {
+	Review(context.Context) ([]string, error)
+	Survey(context.Context) ([]string, error)
+	RefuseSharedHubs(context.Context) error
+	Clear(context.Context, time.Duration, teardown.Progress) error
+	Registrations() []string
+	Providers() []string
+	SweepInterfaces(context.Context, teardown.Progress) (int, error)
+	Pinning(context.Context) (string, error)
+	LeaveHub(context.Context) error
+	Volumes(context.Context) ([]teardown.Volume, error)
+}
+
+// Fleet is the stack's add-ons and applications. fleet.Fleet describes the methods.
+type Fleet interface {
+	Forget(context.Context) error
+	RefreshApps(context.Context) error
+	Await(context.Context, fleet.Wait) ([]fleet.Row, error)
+}
+
+// Deployed finds drift. drift.Stack describes the methods.
+type Deployed interface {
+	Check(context.Context) drift.Report
+	CheckRest(context.Context) drift.Report
+}
+
+// repairAdvice says how to undo a clearing.
+func (s Stack) repairAdvice() string {
+	advice := "run `keelson up " + s.Name + " --repair`"
+	if slices.Contains(s.Deliveries, gitops.ByFlux) {
+		advice += ", and `flux resume kustomization --all` on each cluster of Flux's"
+	}
+	return advice
+}

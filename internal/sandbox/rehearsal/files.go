@@ -1,0 +1,52 @@
+package rehearsal
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/keelson-platform/keelson/internal/base/atomicfile"
+	"github.com/keelson-platform/keelson/internal/live/bootstrap"
+	"github.com/keelson-platform/keelson/internal/live/engine"
+	"github.com/keelson-platform/keelson/internal/stackfile"
+	"github.com/keelson-platform/keelson/stacks"
+)
+
+// workDir is Pulumi's working folder.
+func (t Target) workDir(stack *stacks.Stack) string {
+	return filepath.Join(t.Sandbox.Dir(), "stacks", stack.Name)
+}
+
+// stackFile is the path of Pulumi's copy of a stack file. The copy holds the sandbox's key in place of the real one, so
+// that Pulumi neither needs the real key nor writes to the committed file.
+func (t Target) stackFile(stack *stacks.Stack) string {
+	return filepath.Join(t.workDir(stack), stackfile.Name(stack.Name))
+}
+
+// copyFiles brings Pulumi's working folder up to date. The copy keeps the sandbox's key, if it has one.
+func (t Target) copyFiles(stack *stacks.Stack) error {
+	project, err := os.ReadFile(filepath.Join(t.ProjectDir, "Pulumi.yaml"))
+	if err != nil {
+		return err
+	}
+	content, err := os.ReadFile(filepath.Join(t.ProjectDir, stackfile.Name(stack.Name)))
+	if err != nil {
+		return err
+	}
+	if content, err = stackfile.WithoutSecrets(content); err != nil {
+		return err
+	}
+	secrets, err := engine.ReadSecrets(t.stackFile(stack))
+	if err == nil && secrets.EncryptedKey != "" {
+		content, err = bootstrap.RecordSecretsProvider(content, secrets.Provider, secrets.EncryptedKey)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("keep the sandbox's key: %w", err)
+	}
+	return errors.Join(os.MkdirAll(t.workDir(stack), 0o700),
+		atomicfile.Write(filepath.Join(t.workDir(stack), "Pulumi.yaml"), bytes.NewReader(project), 0o600),
+		atomicfile.Write(t.stackFile(stack), bytes.NewReader(content), 0o600))
+}
