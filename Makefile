@@ -1,26 +1,30 @@
 # Pulumi's Go language host builds with -trimpath. With the same flag, the SDKs are compiled only once.
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
-.PHONY: build test test-short lint drills bench
+.PHONY: build test test-short test-full lint drills bench
 
 build:
 	go build -o bin/keelson ./cmd/keelson
 
-# One package and three sandboxes at a time: a sandbox takes up to 6 GB.
+# Three sandboxes at a time, since one takes up to 6 GB. `make lint` runs go vet.
 test:
-	go test -p 1 -parallel 3 -timeout 75m ./...
+	go test -vet=off -p 2 -parallel 3 -timeout 75m ./...
+
+# The same, with the long steps and stories.
+test-full:
+	go test -vet=off -p 2 -parallel 3 -timeout 3h -tags full ./...
 
 test-short:
-	go test -short ./...
+	go test -vet=off -short ./...
 
 # The linter's cache holds paths, so each checkout needs its own.
 lint:
-	go vet ./...
+	go vet -tags full,charts ./...
 	GOLANGCI_LINT_CACHE="$(CURDIR)/bin/lint-cache" golangci-lint run ./...
 
 # The drills in full. `make test` repeats them fewer times.
 drills:
-	KEELSON_DRILLS=full go test -count 1 -parallel 2 -timeout 90m -run '^TestDrill' -v ./tests
+	KEELSON_DRILLS=full go test -count 1 -parallel 2 -timeout 3h -tags full -run '^TestDrill' -v ./tests
 
 # Run these on an idle machine. docs/performance.md has the figures.
 bench:

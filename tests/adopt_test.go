@@ -4,10 +4,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"golang.org/x/mod/modfile"
+
+	"github.com/keelson-platform/keelson/internal/sandbox/toolchain"
 )
 
 // initialised moves a project into an empty folder, and runs init there with this checkout.
@@ -58,9 +61,9 @@ func TestANewUserFollowsGettingStarted(t *testing.T) {
 		p.write("platform/platform.go", block("platform/platform.go"))
 		p.write("Pulumi.dev.yaml", p.read("Pulumi.dev.yaml")+block("Pulumi.dev.yaml"))
 		p.tidyOffline()
-		offline := []string{"GOPROXY=off", "GOSUMDB=off", "GOWORK=off", "go"}
-		p.startProgram("env", append(offline, "build", "-o", own, "./cmd/keelson")...).exits(0)
-		p.startProgram("env", append(offline, "list", "-export", ".")...).exits(0) // compiles main.go, without a second link
+		p.env = append(p.env, "GOPROXY=off", "GOSUMDB=off", "GOWORK=off")
+		p.build("./cmd/keelson", own)
+		p.startProgram("go", slices.Concat([]string{"list", "-export"}, toolchain.SharedCacheFlags())...).exits(0) // compiles main.go, without a second link
 		p.startProgram(own, "--version").exits(0, "example.com/platform/cmd/keelson")
 	})
 	p.step("check", func(*testing.T) {
@@ -73,7 +76,7 @@ func TestANewUserFollowsGettingStarted(t *testing.T) {
 		p.startProgram(own, "charts", "refresh").exits(0, "wrote   charts/keelson/values.yaml")
 		p.startProgram(own, "check", "dev").exits(0, "dev is in order.")
 	})
-	p.step("up", func(t *testing.T) {
+	p.longStep("up", func(t *testing.T) {
 		up := p.startProgram(own, "up", "dev", "--sandbox", "--timeout", "10m")
 		_, shown, _ := strings.Cut(string(page), "```text\nCLUSTER")
 		shown, _, _ = strings.Cut(shown, "```")

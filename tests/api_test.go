@@ -1,14 +1,18 @@
 package tests
 
 import (
+	"cmp"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"go/types"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/keelson-platform/keelson/stacks"
 )
 
 // api is what the public packages export, read from their source.
@@ -16,6 +20,9 @@ type api struct {
 	pkg                 string
 	lines, undocumented []string
 }
+
+// aliased holds what callers see of the plain types that are declared below the public packages, and aliased there.
+var aliased = map[string]string{"gitops.Delivery": reflect.TypeFor[stacks.Delivery]().Kind().String()}
 
 func parseAll(t *testing.T, patterns ...string) map[string]*ast.File {
 	files := map[string]*ast.File{}
@@ -95,7 +102,8 @@ func (a *api) declaration(declaration ast.Decl) {
 func (a *api) typeSpec(s *ast.TypeSpec, documented bool) {
 	structure, isStruct := s.Type.(*ast.StructType)
 	if !isStruct {
-		a.add(s.Name.Name, describeType(s.Type), documented)
+		described := describeType(s.Type)
+		a.add(s.Name.Name, cmp.Or(aliased[described], described), documented)
 		return
 	}
 	a.add(s.Name.Name, "struct", documented)

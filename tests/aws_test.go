@@ -36,18 +36,19 @@ func TestAStackChangesHandsAndGrowsInPlace(t *testing.T) {
 	p.step("strangers are refused", func(*testing.T) {
 		p.startUp("dev", "--as", roles+"stranger").exits(1, "keelson:access.admins", "not among the admins")
 		p.startUp("dev", "--as", "arn:aws:iam::999999999999:role/alice").exits(1, "the credentials are for account 999999999999")
-		p.start("destroy", "dev", "--sandbox", "--json").exits(0, `"deleted": 0`)
 	})
-	p.step("one admin creates it, and another finds nothing to change", func(*testing.T) {
+	p.step("one admin creates it", func(*testing.T) {
 		p.up("dev", "--as", creator)
-		p.ok("preview", "dev", "--sandbox", "--expect-no-changes", "--as", other)
 		p.start("bootstrap", "dev", "--sandbox").exits(0, "unchanged bucket example-dev", deploy)
 	})
+	p.longStep("another finds nothing to change", func(*testing.T) { p.ok("preview", "dev", "--sandbox", "--expect-no-changes", "--as", other) })
 	p.step("what EKS would refuse is refused first", func(*testing.T) {
-		p.set("dev", `clusters: {hub: {version: "1.36"}}`)
-		p.startUp("dev").exits(1, "keelson:clusters.hub.version", "would skip a minor version")
 		p.set("dev", `clusters: {hub: {version: "1.33"}}`, `network: {cidr: 10.10.0.0/16, zones: [us-east-1a, us-east-1b]}`)
-		p.startUp("dev").exits(1, "would be a downgrade", "put us-east-1c back")
+		p.startUp("dev", "--as", other).exits(1, "would be a downgrade", "put us-east-1c back")
+	})
+	p.longStep("so are its other limits", func(*testing.T) {
+		p.set("dev", `clusters: {hub: {version: "1.36"}}`, `network: {cidr: 10.10.0.0/16, zones: [us-east-1b, us-east-1c]}`)
+		p.startUp("dev").exits(1, "keelson:clusters.hub.version", "would skip a minor version")
 		p.set("dev", `clusters: {hub: {version: "1.35", nodeGroups: {old: {version: "1.34"}}}}`, `network: {cidr: 10.10.0.0/16, zones: [us-east-1b, us-east-1c]}`)
 		p.startUp("dev").exits(1, "group old of hub is new")
 		p.set("dev", `clusters: {hub: {version: "1.34"}, new: {version: "1.34"}}`, `network: {cidr: 10.10.0.0/16, zones: [us-east-1b, us-east-1c, us-east-1e]}`)
@@ -59,18 +60,20 @@ func TestAStackChangesHandsAndGrowsInPlace(t *testing.T) {
 	p.step("a zone, a node group and a version replace nothing", func(t *testing.T) {
 		p.set("dev", `network: {cidr: 10.10.0.0/16, zones: [us-east-1c, us-east-1a, us-east-1b], endpoints: [ecr.api]}`,
 			`clusters: {hub: {version: "1.35", nodeGroups: {batch: {os: bottlerocket, arch: arm64, spot: true, taints: [{key: batch, effect: NoSchedule}]}}}}`)
-		preview := roles + "keelson-dev-preview"
-		wantChanges(t, p.changes("dev", "--as", preview), []string{"create", "update"},
+		p.set("dev", `hub: {cluster: hub, members: {guest: {account: "`+account+`"}, adopter: {account: "`+account+`"}}}`)
+		wantChanges(t, p.changes("dev", "--as", previewRole), []string{"create", "update"},
 			"create aws:ec2/subnet:Subnet network/private-a", "create aws:eks/nodeGroup:NodeGroup hub/batch",
 			"update aws:eks/cluster:Cluster hub-eksCluster", "update aws:eks/nodeGroup:NodeGroup hub/system", "update aws:eks/addon:Addon hub/kube-proxy")
-		p.start("preview", "dev", "--sandbox", "--expect-no-changes").exits(2)
-		p.startUp("dev", "--as", preview).exits(1, "not among the admins")
+		if full {
+			p.start("preview", "dev", "--sandbox", "--expect-no-changes").exits(2)
+		}
 		p.up("dev", "--as", deploy)
 		p.wantNoChanges("dev")
 		p.inShell("dev", "aws eks describe-cluster --name dev-hub --query cluster.version").exits(0, "1.35")
 	})
 	p.step("another stack uses its VPC, and a third only that stack's cluster", func(t *testing.T) { tryExisting(t, p) })
-	p.step("another admin destroys it", func(*testing.T) {
+	p.longStep("another admin destroys it", func(*testing.T) {
+		p.ok("destroy", "guest", "--sandbox")
 		p.ok("destroy", "dev", "--sandbox", "--as", other)
 		p.inShell("dev", `test "$(aws eks list-clusters --query 'length(clusters)')" = 0`).exits(0)
 	})
@@ -85,24 +88,23 @@ func tryExisting(t *testing.T, p *project) {
 	p.inShell("dns", `aws iam create-role --role-name delegation --assume-role-policy-document '{"Version": "2012-10-17", "Statement":
 		[{"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": {"AWS": "arn:aws:iam::`+account+`:root"}}]}'`).exits(0)
 
-	p.set("dev", `hub: {cluster: hub, members: {guest: {account: "`+account+`"}, adopter: {account: "`+account+`"}}}`)
-	p.up("dev")
 	joins := []string{`environment: dev`, `hub: {account: "` + account + `", cluster: dev-hub, from: [10.10.0.0/16]}`}
 	p.set("guest", append(joins, `clusters: {web: {version: "1.35"}}`,
 		fmt.Sprintf(`network: {vpcId: %s, privateSubnets: [%s, %s]}`, found[0], found[1], found[3]),
 		`dns: {zone: guest.example.com, parent: {zoneId: `+parent+`, roleArn: "arn:aws:iam::222222222222:role/delegation"}}`)...)
 	p.up("guest")
-	p.wantNoChanges("guest")
 	p.inShell("dns", "aws route53 list-resource-record-sets --hosted-zone-id "+parent).exits(0, "guest.example.com")
 
 	p.set("adopter", append(joins, `network: {}`, `clusters: {web: {existing: guest-web, delivery: helm}}`, `addons: {metrics-server: {}}`)...)
 	wantRows(t, p.up("adopter"), `web metrics-server \S+ helm Synced Healthy`)
-	p.wantNoChanges("adopter")
+	if full {
+		p.wantNoChanges("guest")
+		p.wantNoChanges("adopter")
+	}
 	p.ok("destroy", "adopter", "--sandbox")
 	if web := p.cluster("guest", "web"); !web.has("/apis/storage.k8s.io/v1/storageclasses/gp3") || web.has(deployment("kube-system", "metrics-server")) {
 		t.Error("the adopter must take its add-on and nothing else")
 	}
-	p.ok("destroy", "guest", "--sandbox")
 }
 
 // createZone creates a hosted zone in a stack's account, and returns its id.

@@ -106,6 +106,6 @@ func (h *hubBench) timeFleet(b *testing.B, prefix string, n int) (times fleetTim
 // awaitParents waits until the live clusters' last waves have ended.
 func (h *hubBench) awaitParents(b *testing.B) {
 	eventually(b, "the live clusters' parents are healthy", func() bool {
-		return !slices.ContainsFunc(h.keys, func(key string) bool { return !h.apps.parent(key).healthy() })
+		return !slices.ContainsFunc(h.keys, func(key string) bool { return !healthy(h.apps.parent(key)) })
 	})
 }

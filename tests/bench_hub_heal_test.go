@@ -13,6 +13,7 @@ import (
 
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/client/kube/kubetest"
 )
 
 const (
@@ -125,9 +126,9 @@ func (o *editedObject) timeHealing(ctx context.Context, remove bool) (float64, e
 	for _, key := range slices.Backward(edit.field) {
 		patch = object{key: patch}
 	}
-	change := func() error { return o.client.MergePatch(ctx, o.path, patch) }
+	change := func() error { return o.client.MergePatch(ctx, kubetest.At(o.path), patch) }
 	if remove {
-		change = func() error { return o.client.Delete(ctx, o.path) }
+		change = func() error { return o.client.Delete(ctx, kubetest.At(o.path)) }
 	}
 	// Another editor may just have deleted the webhook's pod.
 	for start := time.Now(); ; time.Sleep(time.Second) {
@@ -139,7 +140,7 @@ func (o *editedObject) timeHealing(ctx context.Context, remove bool) (float64, e
 	}
 	for start := time.Now(); time.Since(start) < healLimit; time.Sleep(250 * time.Millisecond) {
 		var now object
-		if err := o.client.Get(ctx, o.path, &now); err != nil && !kube.IsNotFound(err) {
+		if err := o.client.Get(ctx, kubetest.At(o.path), &now); err != nil && !kube.IsNotFound(err) {
 			return 0, err
 		}
 		if tree.Get[any](now, edit.field...) == o.declared && tree.Get[any](now, "metadata", "deletionTimestamp") == nil {

@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/client/argo"
 	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/client/kube/kubetest"
 	"github.com/keelson-platform/keelson/internal/offline/plan"
 	"github.com/keelson-platform/keelson/internal/operate/fleet"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
@@ -105,12 +107,12 @@ func (h *hubBench) empty(b *testing.B, n int) {
 
 func (c cluster) deleteIfThere(path string) {
 	c.p.t.Helper()
-	if err := c.client.Delete(c.p.t.Context(), path); !kube.IsNotFound(err) {
+	if err := c.client.Delete(c.p.t.Context(), kubetest.At(path)); !kube.IsNotFound(err) {
 		must(c.p.t, err)
 	}
 }
 
-func (c cluster) pathOf(o ownedObject) string {
+func (c cluster) pathOf(o argo.Resource) string {
 	c.p.t.Helper()
 	path := "/apis/" + o.Group + "/" + o.Version
 	if o.Group == "" {

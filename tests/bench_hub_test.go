@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/keelson-platform/keelson/internal/client/argo"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
@@ -69,7 +70,7 @@ func newHubBench(b *testing.B) *hubBench {
 		var secret struct {
 			Data struct{ Server, Config []byte }
 		}
-		must(b, h.hub.client.Get(b.Context(), argoSecrets+gitops.SecretName("dev", key), &secret))
+		must(b, h.hub.client.Get(b.Context(), argo.Secrets.Named(gitops.SecretName("dev", key)), &secret))
 		h.live = append(h.live, liveCluster{h.p.cluster("dev", key), string(secret.Data.Server), string(secret.Data.Config)})
 	}
 	sources := h.p.inShell("dev", `env | grep -E '^KEELSON_(CHART_MIRROR|GITOPS_REPO)='`).exits(0, "MIRROR", "REPO")

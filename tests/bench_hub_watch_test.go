@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/keelson-platform/keelson/internal/client/argo"
 	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
@@ -15,7 +16,7 @@ import (
 // applicationLog follows the hub's Applications. Polling hundreds of them would load the hub that is being measured.
 type applicationLog struct {
 	mu      sync.Mutex
-	current map[string]loggedApplication
+	current map[string]argo.Application
 	created map[string]time.Time
 	// failures holds the failed attempts of each sync, by its Application and its start.
 	failures map[[2]string]int
@@ -23,31 +24,16 @@ type applicationLog struct {
 	largest int
 }
 
-type loggedApplication struct {
-	Metadata  struct{ Name string }
-	Operation *struct{}
-	Status    struct {
-		Sync, Health   struct{ Status string }
-		Resources      []ownedObject
-		OperationState struct {
-			Phase, StartedAt string
-			RetryCount       int
-		}
-	}
-}
-
-type ownedObject struct{ Group, Version, Kind, Namespace, Name string }
-
-func (a loggedApplication) healthy() bool {
+func healthy(a argo.Application) bool {
 	return a.Operation == nil && a.Status.Sync.Status == "Synced" && a.Status.Health.Status == "Healthy"
 }
 
 func watchApplications(b *testing.B, hub *kube.Client) *applicationLog {
-	l := &applicationLog{current: map[string]loggedApplication{}, created: map[string]time.Time{}, failures: map[[2]string]int{}}
+	l := &applicationLog{current: map[string]argo.Application{}, created: map[string]time.Time{}, failures: map[[2]string]int{}}
 	ctx, stop := context.WithCancel(b.Context())
 	var watching sync.WaitGroup
 	watching.Go(func() {
-		if err := hub.Watch(ctx, strings.TrimSuffix(applications, "/"), l.record); ctx.Err() == nil {
+		if err := hub.Watch(ctx, argo.Applications, l.record); ctx.Err() == nil {
 			b.Errorf("watching the Applications: %v", err)
 		}
 	})
@@ -59,23 +45,23 @@ func watchApplications(b *testing.B, hub *kube.Client) *applicationLog {
 func (l *applicationLog) record(event kube.Event) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if event.Type == kube.Listed {
+	if event.Listed {
 		clear(l.current)
 	}
 	for _, raw := range event.Objects {
-		var a loggedApplication
+		var a argo.Application
 		if err := json.Unmarshal(raw, &a); err != nil {
 			return err
 		}
 		name, state := a.Metadata.Name, a.Status.OperationState
 		l.current[name], l.largest = a, max(l.largest, len(raw))
-		if event.Type == kube.Deleted {
+		if event.Deleted {
 			delete(l.current, name)
 		}
 		if l.created[name].IsZero() {
 			l.created[name] = time.Now()
 		}
-		if state.Phase == "Failed" || state.Phase == "Error" {
+		if a.Failed() {
 			state.RetryCount++
 		}
 		l.failures[[2]string{name, state.StartedAt}] = state.RetryCount
@@ -97,13 +83,13 @@ func (l *applicationLog) parentCreated(key string) time.Time {
 	return l.created[gitops.ParentName("dev", key)]
 }
 
-func (l *applicationLog) parent(key string) loggedApplication {
+func (l *applicationLog) parent(key string) argo.Application {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.current[gitops.ParentName("dev", key)]
 }
 
-func (l *applicationLog) children(key string) (found []loggedApplication) {
+func (l *applicationLog) children(key string) (found []argo.Application) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for name, a := range l.current {
@@ -116,7 +102,7 @@ func (l *applicationLog) children(key string) (found []loggedApplication) {
 
 func (l *applicationLog) healthyChildren(key string) (n int) {
 	for _, a := range l.children(key) {
-		if a.healthy() {
+		if healthy(a) {
 			n++
 		}
 	}

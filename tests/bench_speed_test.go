@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/keelson-platform/keelson/internal/base/fixture"
 	"github.com/keelson-platform/keelson/internal/offline/plan"
 )
 
@@ -67,7 +68,7 @@ func BenchmarkCheck(b *testing.B) {
 	for _, stack := range []struct{ name, addons string }{{"settings", wholeCatalogue}, {"values", withValues}} {
 		b.Run(stack.name, func(b *testing.B) {
 			p := newProject(b)
-			p.useCharts(upstream(b))
+			p.useCharts(fixture.Upstream(b))
 			p.setFleet(100, stack.addons)
 			p.median(5, "check", "dev").report(b)
 		})
@@ -76,7 +77,7 @@ func BenchmarkCheck(b *testing.B) {
 
 func BenchmarkPlan(b *testing.B) {
 	p := newProject(b)
-	p.useCharts(upstream(b))
+	p.useCharts(fixture.Upstream(b))
 	p.setFleet(10, wholeCatalogue)
 	ten := p.median(3, "plan", "dev")
 	p.setFleet(100, wholeCatalogue)
@@ -122,7 +123,7 @@ func BenchmarkUp(b *testing.B) {
 func BenchmarkMemoryPerCluster(b *testing.B) {
 	const many = 11
 	p := newSandbox(b)
-	p.useCharts(upstream(b))
+	p.useCharts(fixture.Upstream(b))
 	p.set("dev")
 	zone := p.createZone("dev", "dev.example.com")
 	megabytes := func(n int) float64 {

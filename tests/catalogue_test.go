@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/catalog"
+	"github.com/keelson-platform/keelson/internal/base/fixture"
 	"github.com/keelson-platform/keelson/internal/base/tree"
 )
 
@@ -34,16 +34,21 @@ const wholeCatalogue = `addons:
 
 // The charts have their real CRDs, and stand-in workloads. When KEELSON_TEST_CHARTS names a folder of the full charts,
 // the test uses those, and also has Argo CD deliver them to a second cluster, which takes several times as long.
-func TestTheWholeCatalogueComesUpInOneRun(t *testing.T) {
+func TestTheWholeCatalogueComesUpInOneRunAndGoesInAnother(t *testing.T) {
 	p := newSandbox(t)
-	full := os.Getenv("KEELSON_TEST_CHARTS")
-	p.useCharts(cmp.Or(full, upstream(t)))
+	p.env = append(p.env, withExamples+"=1")
+	whole := os.Getenv("KEELSON_TEST_CHARTS")
+	if whole == "" {
+		p.useCharts(fixture.Upstream(t))
+	} else {
+		p.useCharts(whole)
+	}
 	p.set("dev")
 	zone := p.createZone("dev", "dev.example.com")
-	p.set("dev", wholeCatalogue, `dns: {zone: dev.example.com, zoneId: `+zone+`, delegated: true}`,
+	p.set("dev", wholeCatalogue, exampleDatabase, `dns: {zone: dev.example.com, zoneId: `+zone+`, delegated: true}`,
 		`teams: {shop: {repos: ["https://git.example.com/shop"], namespaces: [shop], kinds: [Deployment.apps], groups: [developers]}}`)
 
-	if full != "" {
+	if whole != "" {
 		p.set("dev", `clusters: {hub: {version: "1.35"}, shop: {version: "1.35"}}`)
 	}
 
@@ -51,12 +56,14 @@ func TestTheWholeCatalogueComesUpInOneRun(t *testing.T) {
 		table := p.up("dev", "--timeout", "20m")
 		for _, a := range catalog.All() {
 			wantRows(t, table, "hub "+a.Name+` \S+ helm Synced Healthy`)
-			if !a.HubOnly && full != "" {
+			if !a.HubOnly && whole != "" {
 				wantRows(t, table, "shop "+a.Name+` \S+ argocd Synced Healthy`)
 			}
 		}
 		p.wantNoChanges("dev")
-		p.ok("status", "dev", "--sandbox")
+	})
+	p.step("the example database has its secret", func(t *testing.T) {
+		wantDatabaseSecret(t, p, p.cluster("dev", "hub").get("/apis/external-secrets.io/v1/namespaces/orders/externalsecrets/database"))
 	})
 	p.step("the real CRDs accept every object, strictly", func(t *testing.T) {
 		p.set("prod", wholeCatalogue, `dns: {zone: example.com, delegated: true}`,
@@ -79,6 +86,7 @@ func TestTheWholeCatalogueComesUpInOneRun(t *testing.T) {
 			}
 		}
 	})
+	p.step("destroy waits for the controllers to let go", func(t *testing.T) { tryTeardown(t, p) })
 }
 
 func yamlDocuments(t *testing.T, text string) (documents []object) {
@@ -116,7 +124,7 @@ func (c cluster) validate(o object) bool {
 			}
 			return s
 		})
-		c.apply(path+a.Provides[i].Plural+"/"+tree.Get[string](o, "metadata", "name")+"?dryRun=All", tree.Get[object](ids))
+		c.dryRun().apply(path+a.Provides[i].Plural+"/"+tree.Get[string](o, "metadata", "name"), tree.Get[object](ids))
 		return true
 	}
 	return false

@@ -8,6 +8,7 @@ import (
 
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/client/kube/kubetest"
 	"github.com/keelson-platform/keelson/internal/sandbox/kubelet"
 )
 
@@ -33,17 +34,22 @@ type cluster struct {
 
 func (p *project) cluster(stack, key string) cluster {
 	p.t.Helper()
-	client, err := kube.FromKubeconfig([]byte(p.ok("sandbox", "kubeconfig", stack, key)), nil)
+	client, err := kube.Connect(p.ok("sandbox", "kubeconfig", stack, key))
 	must(p.t, err)
 	return cluster{p, client}
 }
 
+// as returns the view of another field manager.
+func (c cluster) as(manager string) cluster { return cluster{c.p, c.client.As(manager)} }
+
+// dryRun returns a view whose writes are only validated.
+func (c cluster) dryRun() cluster { return cluster{c.p, c.client.DryRun()} }
+
 // get returns nil for an object that does not exist.
-func (c cluster) get(path string) (found object) {
+func (c cluster) get(path string) object {
 	c.p.t.Helper()
-	if err := c.client.Get(context.Background(), strings.TrimSuffix(path, "/"), &found); !kube.IsNotFound(err) {
-		must(c.p.t, err)
-	}
+	found, err := kubetest.Get(context.Background(), c.client, path)
+	must(c.p.t, kube.IgnoreNotFound(err))
 	return found
 }
 
@@ -69,17 +75,35 @@ func (c cluster) uid(path string) string {
 
 func (c cluster) apply(path string, o object) {
 	c.p.t.Helper()
-	must(c.p.t, c.client.Apply(context.Background(), path, "test", o))
+	must(c.p.t, c.client.Apply(context.Background(), kubetest.At(path), "test", o))
 }
 
 func (c cluster) patch(path, field string, value any) {
 	c.p.t.Helper()
-	must(c.p.t, c.client.MergePatch(context.Background(), path, tree.Nest(field, value)))
+	must(c.p.t, c.client.MergePatch(context.Background(), kubetest.At(path), tree.Nest(field, value)))
 }
 
 func (c cluster) delete(path string) {
 	c.p.t.Helper()
-	must(c.p.t, c.client.Delete(context.Background(), path))
+	must(c.p.t, c.client.Delete(context.Background(), kubetest.At(path)))
+}
+
+// lookAgain has the hub's Argo CD compare an Application anew, and waits until it has.
+func (c cluster) lookAgain(application string) {
+	c.p.t.Helper()
+	const refresh = "argocd.argoproj.io/refresh"
+	c.patch(applications+application, "metadata.annotations", object{refresh: "normal"})
+	eventually(c.p.t, "Argo CD has looked at "+application, func() bool { return c.text(applications+application, "metadata", "annotations", refresh) == "" })
+}
+
+// awaitHeldBack waits until a parent's sync says that it is waiting for a child, which is itself waiting for pods.
+func (c cluster) awaitHeldBack(parent, child string) {
+	c.p.t.Helper()
+	eventually(c.p.t, parent+" waits for "+child, func() bool {
+		return strings.Contains(c.text(applications+parent, "status", "operationState", "message"), "waiting for healthy state") &&
+			c.text(applications+child, "status", "health", "status") == "Progressing"
+	})
+	c.lookAgain(parent)
 }
 
 // hold keeps a namespace's new pods from becoming ready, or lets them.

@@ -205,14 +205,13 @@ func TestDiffRendersChartsWithoutWhatTheyMakeUp(t *testing.T) {
 	p.start("diff", "dev", "--base", "HEAD").exits(2, "KEELSON_CHARTS lacks minting 2.0.0")
 }
 
-// oldCommand stands for a team's program from before diff: it prints this one's output, with another default version.
+// oldCommand stands for a team's program at an earlier commit: it prints this one's output, with another default version.
 const oldCommand = `package main
 
 import (
 	"fmt"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 
 	"example.com/outside"
@@ -220,7 +219,7 @@ import (
 
 func main() {
 	out, err := exec.Command(os.Getenv("TEST_COMMAND"), os.Args[1:]...).Output()
-	if err != nil || slices.Contains(os.Args, "diff") {
+	if err != nil {
 		os.Exit(1)
 	}
 	fmt.Print(strings.ReplaceAll(string(out), "3.13.1", outside.Version))

@@ -7,42 +7,38 @@ import (
 	"testing"
 )
 
-func TestDrillDrift(t *testing.T) {
+// tryDrift edits the stack that the release has deployed by hand, and repairs it.
+func tryDrift(p *project) {
 	const (
-		previewRole = "arn:aws:iam::" + account + ":role/keelson-dev-preview"
-		apiGroup    = `group=$(aws ec2 describe-security-groups --filters Name=group-name,Values=dev-shop-api --query 'SecurityGroups[0].GroupId' --output text); `
-		https       = ` --group-id $group --protocol tcp --port 443 --cidr `
-		byHand      = "?fieldManager=kubectl-edit"
-		values      = "/api/v1/namespaces/kube-system/configmaps/metrics-server-values"
+		apiGroup = `group=$(aws ec2 describe-security-groups --filters Name=group-name,Values=dev-shop-api --query 'SecurityGroups[0].GroupId' --output text); `
+		https    = ` --group-id $group --protocol tcp --port 443 --cidr `
+		byHand   = "kubectl-edit"
 		// stored lists the bucket's versions and delete markers, so a lock that came and went shows too.
 		stored = `aws s3api list-object-versions --bucket example-dev --query '[Versions, DeleteMarkers][][Key, VersionId]' --output text`
 	)
-	p := newSandbox(t)
-	p.set("dev", `ci: {github: example/platform}`, `addons: {metrics-server: {}}`,
-		`access: {admins: ["`+admin+`"], publicCidrs: [203.0.113.0/24], privateFrom: [10.99.0.0/16]}`,
-		`clusters: {hub: {version: "1.35"}, shop: {version: "1.35"}}`)
-	p.up("dev")
 	hub, shop := p.cluster("dev", "hub"), p.cluster("dev", "shop")
-	metrics := deployment("kube-system", "metrics-server")
 	drift := func(flags ...string) *run {
 		return p.start(append([]string{"drift", "dev", "--sandbox"}, flags...)...)
 	}
-	replicas := func(c cluster) any { return c.get(metrics)["spec"].(object)["replicas"] }
 
-	p.step("a fresh stack is clean, whatever its file says now", func(*testing.T) {
+	p.step("a fresh stack is clean, whatever its file says now", func(t *testing.T) {
 		// Self-heal would undo the edit below before anyone saw it.
-		p.set("dev", `clusters: {hub: {version: "1.35"}, shop: {version: "1.35", paused: true, addons: {metrics-server: {values: {note: held}}}}}`)
+		p.set("dev", withShop("paused: true, ", "metrics-server: {values: {note: held}}"))
 		drift().exits(0, "dev has no drift")
-		p.up("dev")
+		wantRows(t, p.up("dev"), `shop metrics-server \S+ argocd Paused`, `shop web main argocd Synced Healthy`)
 	})
 	p.step("hand edits are reported to the preview role, and nothing is written", func(t *testing.T) {
-		synced := shop.text(values, "data", "values.json")
-		hub.patch(metrics+byHand, "spec.replicas", 3)
-		hub.delete(values)
-		hub.patch(argoSecrets+"dev.cluster.hub"+byHand, "stringData.name", "hunter2")
-		hub.patch(argoAPI+"appprojects/default"+byHand, "spec.sourceRepos", []string{"*"})
-		shop.patch(metrics+byHand, "spec.replicas", 4)
-		shop.patch(metrics+byHand, "spec.template.spec.hostPID", true)
+		synced := shop.text(metricsValues, "data", "values.json")
+		hub.as(byHand).patch(metricsServer, "spec.replicas", 3)
+		hub.delete(metricsValues)
+		hub.as(byHand).patch(argoSecrets+"dev.cluster.hub", "stringData.name", "hunter2")
+		hub.as(byHand).patch(argoAPI+"appprojects/default", "spec.sourceRepos", []string{"*"})
+		shop.as(byHand).patch(metricsServer, "spec.replicas", 4)
+		shop.as(byHand).patch(metricsServer, "spec.template.spec.hostPID", true)
+		hub.lookAgain("dev.shop.metrics-server")
+		if replicasOf(shop) != 4.0 || hub.text(applications+"dev.shop.metrics-server", "status", "sync", "status") != "OutOfSync" {
+			t.Error("Argo CD must see the edit of a paused add-on, and leave it")
+		}
 		before := p.inShell("dev", apiGroup+"aws ec2 revoke-security-group-ingress"+https+"10.99.0.0/16 >&2; "+
 			"aws ec2 authorize-security-group-ingress"+https+"0.0.0.0/0 >&2; "+stored).exits(0, ".pulumi/stacks/")
 
@@ -78,16 +74,16 @@ func TestDrillDrift(t *testing.T) {
 		}
 
 		p.startUp("dev", "--repair").exits(0, "it will repair this drift", "spec.replicas: expected 1, actual 4 (by kubectl-edit)")
-		if replicas(hub) != 1.0 || replicas(shop) != 1.0 || !hub.has(values) {
-			t.Errorf("the Deployments have %v and %v replicas, and the ConfigMap is back: %t", replicas(hub), replicas(shop), hub.has(values))
+		if replicasOf(hub) != 1.0 || replicasOf(shop) != 1.0 || !hub.has(metricsValues) {
+			t.Errorf("the Deployments have %v and %v replicas, and the ConfigMap is back: %t", replicasOf(hub), replicasOf(shop), hub.has(metricsValues))
 		}
-		if now := shop.text(values, "data", "values.json"); now != synced {
+		if now := shop.text(metricsValues, "data", "values.json"); now != synced {
 			t.Errorf("the repair let through what the pause holds back: %s", now)
 		}
-		drift().exits(0, "dev has no drift")
 	})
-	p.step("with an API server down, drift cannot tell and the state keeps everything", func(t *testing.T) {
-		hub.patch(metrics+byHand, "spec.replicas", 2)
+	p.longStep("a repaired stack is clean", func(*testing.T) { drift().exits(0, "dev has no drift") })
+	p.longStep("with an API server down, drift cannot tell and the state keeps everything", func(t *testing.T) {
+		hub.as(byHand).patch(metricsServer, "spec.replicas", 2)
 		p.ok("sandbox", "stop", "dev", "shop")
 		drift().exits(1, "shop: could not tell: the cluster is unreachable", "spec.replicas: expected 1, actual 2")
 		p.startUp("dev", "--repair").exits(1, "the repair needs every cluster")
@@ -95,4 +91,5 @@ func TestDrillDrift(t *testing.T) {
 		p.ok("sandbox", "start", "dev", "shop")
 		p.wantNoChanges("dev") // what had dropped out would be created
 	})
+	p.set("dev", withShop("", ""))
 }

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/stackfile"
 )
 
 const webhooks = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/"
@@ -53,11 +55,9 @@ func (c cluster) guard(group, resource string, serves func() bool) {
 	})
 }
 
-func TestHelmDelivery(t *testing.T) {
-	p := newSandbox(t)
-	charts := p.useTestCharts()
-	p.set("dev")
-	p.up("dev")
+// tryHelmDelivery installs the charts of testdata on a hub, from a folder of the project, and removes them again.
+func tryHelmDelivery(p *project, charts string) {
+	const store = "/apis/external-secrets.io/v1/namespaces/default/secretstores/users"
 	hub := p.cluster("dev", "hub")
 	consumer := func(needs string) string { return ownChart("consumer", "consumer", "1.0.0", "needs: ["+needs+"]") }
 	reset := func() {
@@ -65,8 +65,8 @@ func TestHelmDelivery(t *testing.T) {
 		p.up("dev")
 	}
 
-	// runWithLateCRD starts an update, and keeps the CRD out while the consumer has every chance to go ahead.
-	runWithLateCRD := func(t *testing.T, needs string) *run {
+	// runWithLateCRD starts an update, and keeps the CRD out until the update has said something.
+	runWithLateCRD := func(t *testing.T, needs, progress string) *run {
 		t.Helper()
 		var asked atomic.Bool
 		allowed := make(chan struct{})
@@ -76,20 +76,23 @@ func TestHelmDelivery(t *testing.T) {
 			<-allowed
 			return true
 		})
-		p.set("dev", "addons:"+widgets("1.0.0", "")+consumer(needs))
+		p.set("dev", "addons:"+widgets("1.0.0", "")+consumer(needs)+ownChart("bystander", "bystander", "1.0.0", ""))
 		up := p.startUp("dev")
-		eventually(t, "the CRD is on its way", asked.Load)
-		throughout(t, "the CRD is late", func() bool { return !hub.has(crds + "widgets.example.com") })
+		up.until("the CRD is on its way", asked.Load)
+		up.says(progress)
+		if hub.has(crds + "widgets.example.com") {
+			t.Fatal("the CRD is not late")
+		}
 		return up
 	}
-	p.step("without its edge, a chart fails on a late CRD", func(t *testing.T) {
-		runWithLateCRD(t, "").exits(1, `no matches for kind "Widget"`)
+	p.longStep("without its edge, a chart fails on a late CRD", func(t *testing.T) {
+		runWithLateCRD(t, "", "hub/consumer/release **creating failed**").exits(1, `no matches for kind "Widget"`)
 		reset()
 		hub.delete(crds + "widgets.example.com")
 		eventually(t, "the CRD is gone", func() bool { return !hub.has(crds + "widgets.example.com") })
 	})
-	p.step("with its edge, it waits for the CRD", func(t *testing.T) {
-		runWithLateCRD(t, "Widget.example.com").exits(0)
+	p.longStep("with its edge, it waits for the CRD", func(t *testing.T) {
+		runWithLateCRD(t, "Widget.example.com", "hub/bystander/release created").exits(0) // by then the consumer could have gone ahead too
 		hub.uid(widget("consumer", "consumer"))
 		reset()
 	})
@@ -101,7 +104,7 @@ func TestHelmDelivery(t *testing.T) {
 		hub.hold("widgets", true)
 		hub.guard("example.com", "widgets", func() bool {
 			var controller struct{ Status struct{ ReadyReplicas int } }
-			if hub.client.Get(t.Context(), deployment("widgets", "widgets"), &controller) != nil || controller.Status.ReadyReplicas == 0 {
+			if hub.client.Get(t.Context(), kube.Deployments.In("widgets").Named("widgets"), &controller) != nil || controller.Status.ReadyReplicas == 0 {
 				early.Add(1)
 				return false
 			}
@@ -110,12 +113,18 @@ func TestHelmDelivery(t *testing.T) {
 		p.set("dev", "addons:"+widgets("1.0.0", "")+consumer(needs)+
 			ownChart("declared", "declared", "1.0.0", "objects: [{apiVersion: example.com/v1, kind: Widget, metadata: {name: declared}}]"))
 		up = p.startUp("dev")
-		eventually(t, "the controller is installed", func() bool { return hub.has(deployment("widgets", "widgets")) })
-		throughout(t, "a declared object waits by itself", func() bool { return !hub.has(widget("declared", "declared")) })
+		up.until("the controller is installed", func() bool { return hub.has(deployment("widgets", "widgets")) })
+		up.says("hub/declared/release created")
+		if needs != "widgets" {
+			up.until("the consumer has met the webhook", func() bool { return early.Load() > 0 })
+		}
+		if hub.has(widget("declared", "declared")) {
+			t.Error("a declared object must wait by itself")
+		}
 		hub.hold("widgets", false)
 		return up, early
 	}
-	p.step("with only the CRD's edge, a chart fails on a webhook that is not ready", func(t *testing.T) {
+	p.longStep("with only the CRD's edge, a chart fails on a webhook that is not ready", func(t *testing.T) {
 		up, _ := runWithLateWebhook(t, "Widget.example.com")
 		up.exits(1, `failed calling webhook "guard.example.com"`)
 		reset()
@@ -130,43 +139,42 @@ func TestHelmDelivery(t *testing.T) {
 		}
 	})
 
-	p.step("a CRD in crds/ is upgraded with its chart, and empty values arrive", func(t *testing.T) {
+	p.step("a CRD in crds/ is upgraded with its chart, empty values arrive, and a secret reaches no output", func(t *testing.T) {
 		p.write(charts+"/widgets/Chart.yaml", strings.Replace(p.read(charts+"/widgets/Chart.yaml"), "1.0.0", "2.0.0", 1))
 		p.write(charts+"/widgets/crds/widgets.yaml", p.read(charts+"/widgets/crds/widgets.yaml")+"            colour: {type: string}\n")
-		p.set("dev", "addons:"+widgets("2.0.0", `values: {settings: {nulled: null, falsed: false, zeroed: 0, emptied: ""}}, `+
-			`objects: [{apiVersion: example.com/v1, kind: Widget, metadata: {name: new}, colour: blue}]`))
-		p.up("dev") // its preview comes while the old CRD would refuse the colour
+		p.set("dev", "addons:\n\texternal-secrets: {}"+ // its CRDs are templates, which the last step needs
+			widgets("2.0.0", `values: {settings: {nulled: null, falsed: false, zeroed: 0, emptied: "", secret: {secure: "v1:abc"}}}, objects: [`+
+				`{apiVersion: example.com/v1, kind: Widget, metadata: {name: new}, colour: blue}, `+
+				`{apiVersion: v1, kind: Namespace, metadata: {name: taken}}, {apiVersion: v1, kind: Namespace, metadata: {name: made}}]`))
+		hub.hold("taken", false)
+		up := p.startUp("dev", "--diff") // its preview comes while the old CRD would refuse the colour
+		printed := up.exits(0) + up.stderr.String() + p.ok("plan", "dev", "--json") + p.inShell("dev", "pulumi stack export").exits(0)
 		hub.apply(widget("default", "users"), object{"apiVersion": "example.com/v1", "kind": "Widget", "metadata": object{"name": "users"}, "colour": "red"})
-		want := object{"falsed": false, "zeroed": 0.0, "emptied": "", "secret": "none"}
+		hub.apply(store, object{"apiVersion": "external-secrets.io/v1", "kind": "SecretStore", "metadata": object{"name": "users"}})
+		want := object{"falsed": false, "zeroed": 0.0, "emptied": "", "secret": stackfile.Placeholder}
 		if got := hub.values("widgets", "widgets")["settings"]; !reflect.DeepEqual(got, want) {
 			t.Errorf("the chart got %v, want %v", got, want)
 		}
-		p.wantNoChanges("dev")
-	})
-	p.step("a secret reaches the chart and no output", func(t *testing.T) {
-		p.set("dev", "addons:"+widgets("2.0.0", `values: {settings: {secret: {secure: "v1:abc"}}}`))
-		up := p.startUp("dev", "--diff")
-		printed := up.exits(0) + up.stderr.String() + p.ok("plan", "dev", "--json") + p.inShell("dev", "pulumi stack export").exits(0)
-		secret := tree.Get[string](hub.values("widgets", "widgets"), "settings", "secret")
-		if secret != "sandbox-placeholder" || strings.Contains(printed, secret) {
-			at := max(0, strings.Index(printed, secret))
-			t.Errorf("the chart got %q, and it was printed here: %s", secret, printed[max(0, at-1500):at+100])
+		if at := strings.Index(printed, stackfile.Placeholder); at >= 0 {
+			t.Errorf("the secret was printed here: %s", printed[max(0, at-1500):at+100])
 		}
 		p.wantNoChanges("dev")
 	})
-	p.step("a broken upgrade is rolled back, and tried again", func(t *testing.T) {
+	rollsBack := func(t *testing.T) {
 		p.set("dev", "addons:"+widgets("2.0.0", `timeout: 10s, values: {image: {tag: broken}}`))
-		for range 2 {
-			p.startUp("dev").exits(1, "rolled back")
-			if tag := tree.Get[string](hub.values("widgets", "widgets"), "image", "tag"); tag != "working" {
-				t.Errorf("the release is left with the tag %q", tag)
-			}
+		p.startUp("dev").exits(1, "rolled back")
+		if tag := tree.Get[string](hub.values("widgets", "widgets"), "image", "tag"); tag != "working" {
+			t.Errorf("the release is left with the tag %q", tag)
 		}
 		wantRows(t, p.start("status", "dev", "--sandbox").exits(2), `hub widgets 2.0.0 helm OutOfSync Healthy the last upgrade was rolled back`)
+	}
+	p.step("a broken upgrade is rolled back", rollsBack)
+	p.longStep("it is tried again, until it is mended", func(t *testing.T) {
+		rollsBack(t)
 		p.set("dev", "addons:"+widgets("2.0.0", `values: {image: {tag: mended}}`))
 		wantRows(t, p.up("dev"), `hub widgets 2.0.0 helm Synced Healthy`)
 	})
-	p.step("a stuck release is named with its way out", func(*testing.T) {
+	p.longStep("a stuck release is named with its way out", func(*testing.T) {
 		const record = "/api/v1/namespaces/widgets/secrets/sh.helm.release.v1.widgets.v99"
 		hub.apply(record, object{"apiVersion": "v1", "kind": "Secret", "metadata": object{
 			"name": "sh.helm.release.v1.widgets.v99", "labels": object{"owner": "helm", "name": "widgets", "version": "99", "status": "pending-upgrade"},
@@ -175,7 +183,7 @@ func TestHelmDelivery(t *testing.T) {
 		p.startUp("dev").exits(1, "widgets/widgets is stuck in pending-upgrade at revision 99", "helm rollback widgets")
 		hub.delete(record)
 	})
-	p.step("an object survives a change of its apiVersion", func(t *testing.T) {
+	p.longStep("an object survives a change of its apiVersion", func(t *testing.T) {
 		const scaler = "/apis/autoscaling/v2/namespaces/widgets/horizontalpodautoscalers/widgets"
 		uids := map[string]bool{}
 		for _, version := range []string{"v1", "v2"} {
@@ -189,12 +197,6 @@ func TestHelmDelivery(t *testing.T) {
 		}
 	})
 	p.step("removal keeps CRDs and users' objects", func(t *testing.T) {
-		hub.hold("taken", false)
-		p.set("dev", "addons:\n\texternal-secrets: {}"+ // its CRDs are templates
-			widgets("2.0.0", "objects: [{apiVersion: v1, kind: Namespace, metadata: {name: taken}}, {apiVersion: v1, kind: Namespace, metadata: {name: made}}]"))
-		p.up("dev")
-		const store = "/apis/external-secrets.io/v1/namespaces/default/secretstores/users"
-		hub.apply(store, object{"apiVersion": "external-secrets.io/v1", "kind": "SecretStore", "metadata": object{"name": "users"}})
 		reset()
 		if hub.has(deployment("widgets", "widgets")) || hub.has(deployment("external-secrets", "external-secrets")) {
 			t.Error("a controller is still there")

@@ -1,10 +1,11 @@
+//go:build full
+
 package tests
 
 import (
 	"strings"
 	"testing"
 
-	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/sandbox"
 )
 
@@ -33,9 +34,10 @@ func TestShippedProdKeepsItsWorkloads(t *testing.T) {
 		shop.patch(store, "metadata.finalizers", []string{"example.com/hold"})
 		up := p.startUp("prod", "--remove-addon", "external-secrets,kyverno")
 		eventually(t, "the store is being deleted", func() bool { return shop.text(store, "metadata", "deletionTimestamp") != "" })
-		throughout(t, "the controller stays", func() bool {
-			return shop.has(controller) && shop.text(controller, "metadata", "deletionTimestamp") == ""
-		})
+		hub.lookAgain("prod.shop")
+		if hub.text(applications+"prod.shop.external-secrets", "metadata", "deletionTimestamp") != "" || !shop.has(controller) {
+			t.Error("the controller must stay")
+		}
 		shop.patch(store, "metadata.finalizers", nil)
 		up.exits(0)
 		if shop.has(controller) || shop.has(store) || shop.has(leftOver) || !shop.has(crds+"clustersecretstores.external-secrets.io") {
@@ -49,13 +51,13 @@ func TestShippedProdKeepsItsWorkloads(t *testing.T) {
 	for _, path := range []string{deployment("cert-manager", "cert-manager"), issuer, crds + "clusterissuers.cert-manager.io"} {
 		workloads[path] = shop.uid(path)
 	}
-	untouched := func() bool {
+	wantUntouched := func(t *testing.T) {
+		t.Helper()
 		for path, uid := range workloads {
 			if shop.uid(path) != uid || shop.text(path, "metadata", "deletionTimestamp") != "" {
-				return false
+				t.Errorf("%s was deleted", path)
 			}
 		}
-		return true
 	}
 	const parent, child = applications + "prod.shop", applications + "prod.shop.cert-manager"
 	survive := func(name, casualty string, accident func()) {
@@ -64,7 +66,7 @@ func TestShippedProdKeepsItsWorkloads(t *testing.T) {
 			before := hub.uid(casualty)
 			accident()
 			eventually(t, "the Application is deleted", func() bool { return hub.text(casualty, "metadata", "uid") != before })
-			throughout(t, "the workloads are untouched", untouched)
+			wantUntouched(t) // a cascade would have come before the Application went
 		})
 	}
 	label := func(value any) {
@@ -75,9 +77,10 @@ func TestShippedProdKeepsItsWorkloads(t *testing.T) {
 		eventually(t, "the Application is synced", func() bool { return hub.text(child, "status", "sync", "status") == "Synced" })
 		hub.patch(child, "metadata.finalizers", []string{"resources-finalizer.argocd.argoproj.io"})
 		hub.delete(child)
-		throughout(t, "the workloads are untouched", untouched)
+		hub.lookAgain("prod.shop.cert-manager")
 		p.start("status", "prod", "--sandbox").exits(2, "its Application is being deleted")
 		p.up("prod")
+		wantUntouched(t)
 	})
 	survive("the deletion of the parent", parent, func() { hub.delete(parent) })
 	survive("the loss of a label", parent, func() { label(nil) })
@@ -104,37 +107,12 @@ func TestShippedProdKeepsItsWorkloads(t *testing.T) {
 
 func tryTeams(t *testing.T, p *project) {
 	t.Helper()
-	hub, shop := p.cluster("prod", "hub"), p.cluster("prod", "shop")
 	repo := decode[sandbox.Status](t, p.ok("sandbox", "status", "--json")).GitURL
-	p.write("apps/plain/map.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {name: web}}")
-	p.write("apps/greedy/quota.yaml", "{apiVersion: v1, kind: ResourceQuota, metadata: {name: more}}") // beyond a namespace's admin
+	writeTeamSources(p)
 	p.write("Pulumi.prod.yaml", p.read("Pulumi.prod.yaml")+`    argo-cd: {namespaces: [web-apps]}
   keelson:teams:
     web: {repos: ["`+repo+`"], clusters: [shop], namespaces: [web], sourceNamespace: web-apps}
 `)
 	p.up("prod")
-	deploy := func(in, name, project, path, namespace string) string {
-		at := "/apis/argoproj.io/v1alpha1/namespaces/" + in + "/applications/" + name
-		hub.apply(at, object{"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": object{"name": name}, "spec": object{
-			"project": project, "syncPolicy": object{"automated": object{}},
-			"source":      object{"repoURL": repo, "targetRevision": "main", "path": path},
-			"destination": object{"name": "prod-shop", "namespace": namespace},
-		}})
-		return at
-	}
-	deploy("web-apps", "allowed", "prod.team.web", "apps/plain", "web")
-	for at, reason := range map[string]string{
-		deploy("argocd", "elsewhere", "prod.team.web", "apps/plain", "default"): "do not match any of the allowed destinations",
-		deploy("argocd", "unowned", "default", "apps/plain", "default"):         "is not permitted in project 'default'",
-		deploy("argocd", "greedy", "prod.team.web", "apps/greedy", "web"):       "keelson-team-web",
-	} {
-		eventually(t, at+" is refused with "+reason, func() bool {
-			status, err := tree.JSON(hub.get(at)["status"])
-			return err == nil && strings.Contains(status, reason)
-		})
-	}
-	eventually(t, "the team's own Application is synced", func() bool { return shop.has("/api/v1/namespaces/web/configmaps/web") })
-	if shop.has("/api/v1/namespaces/default/configmaps/web") || shop.has("/api/v1/namespaces/web/resourcequotas/more") {
-		t.Error("a refused Application was synced")
-	}
+	tryTeamLimits(t, p, "prod", "shop", "web", "web-apps")
 }

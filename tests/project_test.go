@@ -3,16 +3,16 @@ package tests
 import (
 	"encoding/json"
 	"errors"
-	"io"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/keelson-platform/keelson/internal/base/fixture"
+	"github.com/keelson-platform/keelson/internal/base/options"
 	"github.com/keelson-platform/keelson/internal/cli"
 )
 
@@ -23,6 +23,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asCommand) != "" || os.Getenv("KEELSON_SANDBOX_SERVE") != "" {
 		os.Exit(cli.Main(program()))
 	}
+	fixture.Isolate()
 	os.Exit(m.Run())
 }
 
@@ -56,7 +57,7 @@ func newProject(t testing.TB) *project {
 		return !strings.HasPrefix(pair, "KEELSON_CACHE_DIR=") &&
 			slices.ContainsFunc([]string{"AWS_", "PULUMI_", "KUBE", "KEELSON_"}, func(prefix string) bool { return strings.HasPrefix(pair, prefix) })
 	})
-	p.env = append(p.env, asCommand+"=1", "KEELSON_SANDBOX_DIR="+filepath.Join(t.TempDir(), "sandbox"),
+	p.env = append(p.env, asCommand+"=1", options.TodayVariable+"="+fixture.Today, "KEELSON_SANDBOX_DIR="+filepath.Join(t.TempDir(), "sandbox"),
 		"AWS_CONFIG_FILE="+os.DevNull, "AWS_SHARED_CREDENTIALS_FILE="+os.DevNull, "AWS_EC2_METADATA_DISABLED=true", "KUBECONFIG="+os.DevNull)
 	return p
 }
@@ -71,7 +72,8 @@ func newSandbox(t testing.TB) *project {
 		test.Parallel()
 	}
 	p := newProject(t)
-	p.env = append(p.env, "PULUMI_SKIP_CHECKPOINTS=true")
+	// Pulumi and its plugins are short-lived, and at Go's default spend much of that time collecting garbage.
+	p.env = append(p.env, "PULUMI_SKIP_CHECKPOINTS=true", "GOGC=400")
 	t.Cleanup(func() { p.ok("sandbox", "down") })
 	return p
 }
@@ -82,6 +84,13 @@ func (p *project) step(name string, run func(t *testing.T)) {
 	defer func() { p.t = outer }()
 	if !outer.(*testing.T).Run(name, func(t *testing.T) { p.t = t; run(t) }) {
 		outer.FailNow()
+	}
+}
+
+// longStep is a step that only make test-full runs. The story must work both with and without it.
+func (p *project) longStep(name string, run func(t *testing.T)) {
+	if full {
+		p.step(name, run)
 	}
 }
 
@@ -123,88 +132,6 @@ func (p *project) set(stack string, sections ...string) {
 	p.write("Pulumi."+stack+".yaml", "config:\n  keelson:"+strings.Join(slices.Sorted(maps.Values(p.sections[stack])), "\n  keelson:")+"\n")
 }
 
-// run is a command that has been started.
-type run struct {
-	t              testing.TB
-	cmd            *exec.Cmd
-	stdout, stderr strings.Builder
-	ended          chan struct{}
-}
-
-func (p *project) start(args ...string) *run {
-	p.t.Helper()
-	self, err := os.Executable()
-	must(p.t, err)
-	return p.startProgram(self, args...)
-}
-
-func (p *project) startProgram(name string, args ...string) *run {
-	p.t.Helper()
-	r := &run{t: p.t, cmd: exec.Command(name, args...), ended: make(chan struct{})}
-	r.cmd.Dir, r.cmd.Env, r.cmd.Stdout, r.cmd.Stderr = p.dir, p.env, &r.stdout, &r.stderr
-	if os.Getenv("KEELSON_TEST_TRACE") != "" {
-		r.cmd.Stderr = io.MultiWriter(&r.stderr, os.Stderr)
-	}
-	must(p.t, r.cmd.Start())
-	go func() {
-		_ = r.cmd.Wait() // exits reads the outcome
-		close(r.ended)
-	}()
-	return r
-}
-
-// exits waits for the command, and wants an exit code and these texts in what it printed. It returns its results.
-func (r *run) exits(code int, texts ...string) string {
-	r.t.Helper()
-	<-r.ended
-	printed := r.stderr.String() + r.stdout.String()
-	missing := slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return strings.Contains(printed, text) })
-	if got := r.cmd.ProcessState.ExitCode(); got != code || len(missing) > 0 {
-		r.t.Fatalf("%q exited with %d, want %d; it did not print %q\n%s", r.cmd.Args[1:], got, code, missing, printed[max(0, len(printed)-6000):])
-	}
-	return r.stdout.String()
-}
-
-func (p *project) ok(args ...string) string {
-	p.t.Helper()
-	return p.start(args...).exits(0)
-}
-
-// startUp bounds the wait, so that a fleet that never settles fails with its reasons.
-func (p *project) startUp(stack string, flags ...string) *run {
-	p.t.Helper()
-	return p.start(append([]string{"up", stack, "--sandbox", "--timeout", "25m"}, flags...)...)
-}
-
-func (p *project) up(stack string, flags ...string) string {
-	p.t.Helper()
-	return p.startUp(stack, flags...).exits(0)
-}
-
-func (p *project) wantNoChanges(stack string) {
-	p.t.Helper()
-	p.ok("preview", stack, "--sandbox", "--expect-no-changes", "--diff")
-}
-
-// changes returns what a preview finds, as "OP TYPE NAME".
-func (p *project) changes(stack string, flags ...string) []string {
-	p.t.Helper()
-	var found []string
-	for _, c := range decode[struct{ Changes []struct{ Op, URN string } }](p.t, p.ok(append([]string{"preview", stack, "--sandbox", "--json"}, flags...)...)).Changes {
-		parts := strings.Split(c.URN, "::")
-		found = append(found, c.Op+" "+parts[2][strings.LastIndex(parts[2], "$")+1:]+" "+parts[3])
-	}
-	return found
-}
-
-// inShell runs a script in a shell that is set up for a stack in the sandbox. In it, keelson is the command.
-func (p *project) inShell(stack, script string) *run {
-	p.t.Helper()
-	self, err := os.Executable()
-	must(p.t, err)
-	return p.startProgram("sh", "-ec", `keelson() { "$0" "$@"; }; variables=$(keelson sandbox env "$1"); eval "$variables"; `+script, self, stack)
-}
-
 func decode[T any](t testing.TB, text string) (value T) {
 	t.Helper()
 	if err := json.Unmarshal([]byte(text), &value); err != nil {
@@ -221,27 +148,4 @@ func eventually(t testing.TB, what string, holds func() bool) {
 			t.Fatalf("gave up waiting until %s", what)
 		}
 	}
-}
-
-// throughout wants a condition to hold for longer than the controllers take to break it when nothing stops them.
-func throughout(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	for end := time.Now().Add(12 * time.Second); time.Now().Before(end); time.Sleep(300 * time.Millisecond) {
-		if !holds() {
-			t.Fatalf("it stopped being true that %s", what)
-		}
-	}
-}
-
-// upstream returns the folder of the charts' real CRDs and values.
-func upstream(t testing.TB) string {
-	t.Helper()
-	dir, err := filepath.Abs("../../shared/upstream")
-	must(t, err)
-	if _, err := os.Stat(dir); err != nil && os.Getenv("CI") == "" {
-		t.Skip("needs the real CRDs in ../shared/upstream")
-	} else {
-		must(t, err)
-	}
-	return dir
 }

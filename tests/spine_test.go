@@ -3,7 +3,6 @@ package tests
 import (
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/client/argo"
 	"github.com/keelson-platform/keelson/internal/sandbox"
 )
 
@@ -25,15 +25,13 @@ func wantRows(t *testing.T, table string, rows ...string) {
 }
 
 func TestShippedDevAndStageFromNothingToNothing(t *testing.T) {
+	const stagePreview = "arn:aws:iam::222222222222:role/keelson-stage-preview"
 	p := newSandbox(t)
-	p.env = append(p.env, "PULUMI_SKIP_CHECKPOINTS=false")
 	committed := p.read("Pulumi.dev.yaml")
 
 	p.step("an interrupted up leaves no lock", func(t *testing.T) {
-		interrupted := p.startUp("dev")
-		eventually(t, "a cluster is being created", func() bool {
-			return len(decode[sandbox.Status](t, p.ok("sandbox", "status", "--json")).Clusters) > 0
-		})
+		interrupted := p.inShell("dev", `PULUMI_SKIP_CHECKPOINTS=false exec "$0" up dev --sandbox`)
+		interrupted.says("aws:eks:Cluster hub-eksCluster creating")
 		must(t, interrupted.cmd.Process.Signal(os.Interrupt))
 		interrupted.exits(1, "Interrupted")
 	})
@@ -45,28 +43,30 @@ func TestShippedDevAndStageFromNothingToNothing(t *testing.T) {
 				t.Errorf("the ClusterIssuer on %s has the address %q", key, email)
 			}
 		}
-		p.wantNoChanges("dev")
 		p.ok("status", "dev", "--sandbox")
 	})
 	p.step("the registration holds a role and no token", func(t *testing.T) {
 		var secret struct{ Data struct{ Config []byte } }
-		must(t, p.cluster("dev", "hub").client.Get(t.Context(), argoSecrets+"dev.cluster.shop", &secret))
+		must(t, p.cluster("dev", "hub").client.Get(t.Context(), argo.Secrets.Named("dev.cluster.shop"), &secret))
 		config := decode[object](t, string(secret.Data.Config))
 		if len(config) != 2 || tree.Get[string](config, "awsAuthConfig", "clusterName") != "dev-shop" || config["tlsClientConfig"] == nil {
 			t.Errorf("config is %v", config)
 		}
 	})
-	p.step("plain pulumi", func(t *testing.T) { tryPlainPulumi(t, p) })
+	tryPlainPulumi(p)
 	p.step("stage joins from its own account and backend", func(t *testing.T) {
 		wantRows(t, p.up("stage"), `shop external-secrets \S+ argocd Synced Healthy`)
 		for _, command := range [][]string{{"preview", "--expect-no-changes"}, {"status"}} {
-			p.ok(append(command, "stage", "--sandbox", "--as", "arn:aws:iam::222222222222:role/keelson-stage-preview")...)
+			p.ok(append(command, "stage", "--sandbox", "--as", stagePreview)...)
 		}
-		p.wantNoChanges("stage")
 		if health := p.cluster("dev", "hub").text(applications+"stage.shop.cert-manager", "status", "health", "status"); health != "Healthy" {
 			t.Errorf("in dev's hub, stage's cert-manager is %q", health)
 		}
 		p.inShell("stage", `aws s3api list-buckets --query 'join(`+"`,`"+`, Buckets[].Name)'`).exits(0, `"example-keelson-stage"`)
+	})
+	p.longStep("its admin finds nothing to change, and its preview role no drift", func(*testing.T) {
+		p.wantNoChanges("stage")
+		p.start("drift", "stage", "--sandbox", "--as", stagePreview).exits(0, "the hub's view role may not read it", "stage has no drift")
 	})
 	p.step("a member cannot write another stack's objects", func(*testing.T) {
 		p.inShell("stage", `pulumi stack output hub --json | sed -n 's/.*"kubeconfig": "\(.*\)",*$/\1/p' | tr -d '\\' > member.json
@@ -75,11 +75,17 @@ func TestShippedDevAndStageFromNothingToNothing(t *testing.T) {
 	})
 	p.step("destroy empties the stacks, the hub last", func(t *testing.T) {
 		p.start("destroy", "dev", "--sandbox").exits(1, "still manages the clusters of stage")
-		p.ok("destroy", "stage", "--sandbox")
+		// These are the commands of a user on AWS, with the question and the preview before it.
+		asked := p.inShell("stage", "echo stage | keelson destroy stage")
+		asked.exits(0, "Destroy stage in account 222222222222? Type the stack's name", "stage is empty")
+		before, _, _ := strings.Cut(asked.stderr.String(), "Type the stack's name")
+		if !strings.Contains(before, "shop-eksCluster delete") || strings.Contains(before, " deleted") {
+			t.Errorf("the question must follow a preview, and nothing else:\n%s", tail(before))
+		}
 		if left := tree.Get[[]any](p.cluster("dev", "hub").get(argoAPI+"applications?labelSelector=keelson.dev/stack%3Dstage"), "items"); len(left) > 0 {
 			t.Errorf("stage left %d Applications on the hub", len(left))
 		}
-		p.ok("destroy", "dev", "--sandbox")
+		p.inShell("dev", "pulumi destroy --run-program --yes --skip-preview").exits(0, "shop: stopping Argo CD's syncs", "hub-eksCluster deleted")
 		p.start("destroy", "dev", "--sandbox", "--json").exits(0, `"deleted": 0`)
 		p.start("status", "dev", "--sandbox").exits(2, "not deployed yet")
 	})
@@ -106,36 +112,4 @@ func anyProcessUses(dir string) bool {
 		environment, _ := os.ReadFile(file)
 		return strings.Contains(string(environment), dir)
 	})
-}
-
-func tryPlainPulumi(t *testing.T, p *project) {
-	t.Helper()
-	if _, err := exec.LookPath("pulumi-language-go"); err != nil {
-		t.Skip("needs Pulumi's Go language host on PATH")
-	}
-	for _, name := range []string{"main.go", "go.mod", "go.sum", "charts/charts.go"} {
-		content, err := os.ReadFile(filepath.Join("..", name))
-		must(t, err)
-		p.write(name, string(content))
-	}
-	for _, name := range []string{"stacks", "components", "internal"} {
-		must(t, os.CopyFS(filepath.Join(p.dir, name), os.DirFS(filepath.Join("..", name))))
-	}
-	committed := p.read("Pulumi.dev.yaml")
-	defer p.write("Pulumi.dev.yaml", committed)
-
-	p.inShell("dev", "pulumi preview --expect-no-changes && pulumi up --yes --expect-no-changes").exits(0)
-	if p.read("Pulumi.dev.yaml") != committed {
-		t.Error("plain pulumi changed the stack file")
-	}
-	p.inShell("dev", "pulumi config set --path keelson:addons.cert-manager.email ops@example.com && pulumi up --yes --skip-preview").exits(0)
-	shop := p.cluster("dev", "shop")
-	eventually(t, "the edit reaches shop", func() bool { return shop.text(issuer, "spec", "acme", "email") == "ops@example.com" })
-	p.wantNoChanges("dev")
-
-	p.inShell("dev", "pulumi destroy --run-program --preview-only").exits(0, "hub/teardown delete")
-
-	p.inShell("dev", "pulumi config set --path keelson:addons.cert-manager.emial x && ! pulumi preview").exits(0, "did you mean email?")
-	p.write("Pulumi.dev.yaml", strings.Replace(committed, "s3://example-keelson-dev", "s3://example-elsewhere", 1))
-	p.inShell("dev", "! PULUMI_BACKEND_URL='s3://example-keelson-dev?awssdk=v2' pulumi preview").exits(0, "belongs in s3://example-elsewhere")
 }

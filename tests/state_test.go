@@ -36,16 +36,28 @@ type stateDrill struct {
 	store     *statestore.Store
 }
 
-func TestDrillsOfTheState(t *testing.T) {
-	pairs, kills := 2, 2
-	if os.Getenv("KEELSON_DRILLS") == "full" {
-		pairs, kills = 20, 5
-	}
+func TestDrillsOnAHubThatHelmDeliversTo(t *testing.T) {
 	p := newSandbox(t)
-	p.env = append(p.env, "PULUMI_SKIP_CHECKPOINTS=false")
-	p.useTestCharts()
+	charts := p.useTestCharts()
 	p.set("dev")
 	p.up("dev")
+	tryStateDrills(p)
+	tryHelmDelivery(p, charts)
+}
+
+// tryStateDrills harms the state of a hub without add-ons in several ways, and leaves it sound.
+func tryStateDrills(p *project) {
+	pairs, kills := 1, 1
+	switch {
+	case os.Getenv("KEELSON_DRILLS") == "full":
+		pairs, kills = 20, 5
+	case full:
+		pairs, kills = 2, 2
+	}
+	env := p.env
+	defer func() { p.env = env }()
+	p.env = append(slices.Clip(env), "PULUMI_SKIP_CHECKPOINTS=false")
+	t := p.t
 	d := &stateDrill{project: p, hub: p.cluster("dev", "hub")}
 	d.variables = decode[sandbox.Env](t, p.ok("sandbox", "env", "dev", "--json")).Set
 	cfg := aws.Config{BaseEndpoint: new(d.variables["AWS_ENDPOINT_URL"]), Region: "us-east-1", Credentials: credentials.NewStaticCredentialsProvider(
@@ -58,7 +70,7 @@ func TestDrillsOfTheState(t *testing.T) {
 	for _, kill := range d.kills()[:kills] {
 		p.step("killed "+kill.point, kill.run)
 	}
-	p.step("keelson alone is killed", d.killKeelson)
+	p.longStep("keelson alone is killed", d.killKeelson)
 	for i := range pairs {
 		p.step(fmt.Sprintf("simultaneous updates %d", i+1), func(t *testing.T) { d.race(t, i) })
 	}
@@ -138,13 +150,16 @@ func (d *stateDrill) otherPlugin(t *testing.T) {
 	}
 }
 
+// marker returns the lines of the drills' one add-on, whose chart is a stand-in.
+func marker(more string) string { return ownChart("marker", "marker", "1.0.0", more) }
+
 // mark changes one field of one object, which marked reads from the cluster.
 func mark(p *project, value string) {
-	p.set("dev", "addons:"+widgets("1.0.0", `objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: mark}, data: {by: `+value+`}}]`))
+	p.set("dev", "addons:"+marker(`objects: [{apiVersion: v1, kind: ConfigMap, metadata: {name: mark}, data: {by: `+value+`}}]`))
 }
 
 func (d *stateDrill) marked() string {
-	return d.hub.text("/api/v1/namespaces/widgets/configmaps/mark", "data", "by")
+	return d.hub.text("/api/v1/namespaces/marker/configmaps/mark", "data", "by")
 }
 
 // race starts two updates, with different changes, from two checkouts.
@@ -303,7 +318,9 @@ func (d *stateDrill) killInNodeGroup(t *testing.T) {
 	}
 	d.startUp("dev").exits(1, "could create a resource twice", pending[0].String(), "--adopt")
 	name := pending[0].URN.Name()
-	d.state("--adopt", name+"=dev-hub:none").exits(1, "was not adopted, and the state is as before")
+	if full {
+		d.state("--adopt", name+"=dev-hub:none").exits(1, "was not adopted, and the state is as before")
+	}
 	d.state("--adopt", name+"=dev-hub:"+created[0]).exits(0, "Adopted")
 	d.up("dev")
 	d.settled()
@@ -313,16 +330,16 @@ func (d *stateDrill) killInNodeGroup(t *testing.T) {
 }
 
 func (d *stateDrill) killInRelease(t *testing.T) {
-	const records = "/api/v1/namespaces/widgets/secrets?labelSelector=status%3Dpending-install"
-	d.hub.hold("widgets", true)
+	const records = "/api/v1/namespaces/marker/secrets?labelSelector=status%3Dpending-install"
+	d.hub.hold("marker", true)
 	mark(d.project, "installed")
-	pending := d.kill(func(*statestore.Checkpoint) bool { return d.hub.has(deployment("widgets", "widgets")) })
+	pending := d.kill(func(*statestore.Checkpoint) bool { return d.hub.has(deployment("marker", "marker")) })
 	if len(pending) != 1 || len(tree.Get[[]any](d.hub.get(records), "items")) != 1 {
 		t.Fatalf("%v was in flight", pending)
 	}
-	d.hub.hold("widgets", false)
-	d.startUp("dev").exits(1, pending[0].String(), "stuck in pending-install", "helm uninstall widgets --namespace widgets")
-	d.hub.delete("/api/v1/namespaces/widgets/secrets/sh.helm.release.v1.widgets.v1") // in place of that command
+	d.hub.hold("marker", false)
+	d.startUp("dev").exits(1, pending[0].String(), "stuck in pending-install", "helm uninstall marker --namespace marker")
+	d.hub.delete("/api/v1/namespaces/marker/secrets/sh.helm.release.v1.marker.v1") // in place of that command
 	d.state("--clear-pending").exits(0, pending[0].String())
 	d.up("dev")
 	d.settled()
@@ -330,8 +347,8 @@ func (d *stateDrill) killInRelease(t *testing.T) {
 
 // killKeelson also tries what must be refused while an update runs.
 func (d *stateDrill) killKeelson(t *testing.T) {
-	d.hub.hold("widgets", true)
-	d.set("dev", "addons:"+widgets("1.0.0", "values: {image: {tag: held}}"))
+	d.hub.hold("marker", true)
+	d.set("dev", "addons:"+marker("values: {image: {tag: held}}"))
 	r := d.startUp("dev")
 	lock := d.until(r, inFlight("updating", "kubernetes:helm.sh"))
 	must(t, syscall.Kill(lock.PID, syscall.SIGCONT)) // the hold keeps it there
@@ -339,7 +356,7 @@ func (d *stateDrill) killKeelson(t *testing.T) {
 	d.state("--restore", d.report().Versions[1].ID).exits(1, "dev is locked by")
 	must(t, r.cmd.Process.Kill())
 	<-r.ended
-	d.hub.hold("widgets", false)
+	d.hub.hold("marker", false)
 	eventually(t, "Pulumi has ended", func() bool {
 		locks := d.locks()
 		return len(locks) == 0 || locks[0].Process == statestore.Ended

@@ -11,7 +11,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/keelson-platform/keelson/internal/base/envvar"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 	"github.com/keelson-platform/keelson/stacks"
 )
@@ -100,9 +99,6 @@ func add(root *yaml.Node, path, value string) {
 
 func load(t *testing.T, content string) *stacks.Stack {
 	t.Helper()
-	for _, name := range []string{envvar.Charts, envvar.ChartMirror, envvar.GitOpsRepo, envvar.AppsLocalOnly} {
-		t.Setenv(name, "")
-	}
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, stackfile.Name("dev")), []byte(content), 0o600); err != nil {
 		t.Fatal(err)
