@@ -64,7 +64,7 @@ func TestPolicySettingsAreChecked(t *testing.T) {
 		{withPolicies("registries: {enabled: true}"), at + "registries.allowed: …empty"},
 		{withPolicies(`registries: {allowed: ["https://ghcr.io"]}`), at + "registries.allowed[0]: …not a registry"},
 		{withPolicies("registries: {allowed: [{secure: AAA}]}"), at + "registries.allowed[0]: …cannot be a secret"},
-		{withPolicies(`labels: {required: ['a"] || true']}`), at + "labels.required[0]: …not a label"},
+		{withPolicies(`labels: {required: ['a"] || true']}`), at + "labels.required[0]: …not a Kubernetes label's key"},
 		{withPolicies("own: {a: {}}"), at + "own.a.path: …not a path inside the project"},
 		{withPolicies("own: {a: {path: ../policies}}"), at + "own.a.path: …not a path inside the project"},
 		{withPolicies("own: {a: {path: /policies}}"), at + "own.a.path: …not a path inside the project"},
