@@ -75,8 +75,8 @@ func TestShippedDevAndStageFromNothingToNothing(t *testing.T) {
 	})
 	p.step("destroy empties the stacks, the hub last", func(t *testing.T) {
 		p.start("destroy", "dev", "--sandbox").exits(1, "still manages the clusters of stage")
-		// These are the commands of a user on AWS, with the question and the preview before it.
-		asked := p.inShell("stage", "echo stage | keelson destroy stage")
+		// Without --sandbox the target is AWS, at the shell's endpoint. That needs the stack file with the sandbox's key.
+		asked := p.inShell("stage", `echo stage | keelson -C "$KEELSON_SANDBOX_DIR/stacks/stage" destroy stage`)
 		asked.exits(0, "Destroy stage in account 222222222222? Type the stack's name", "stage is empty")
 		before, _, _ := strings.Cut(asked.stderr.String(), "Type the stack's name")
 		if !strings.Contains(before, "shop-eksCluster delete") || strings.Contains(before, " deleted") {
