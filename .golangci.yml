@@ -21,7 +21,7 @@ linters:
   settings:
     exhaustive:
       # A switch on one of Keelson's own choices, such as a delivery, names every case.
-      ignore-enum-types: '^(reflect|go\.yaml\.in|github\.com/pulumi)[./]'
+      ignore-enum-types: '^(reflect|go\.yaml\.in|github\.com/(pulumi|aws))[./]'
     forbidigo:
       forbid:
         - pattern: ^os\.(Setenv|Unsetenv|Clearenv)$
