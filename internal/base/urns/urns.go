@@ -56,14 +56,8 @@ const (
 // ZoneName is the name of a stack's own Zone, and of the hosted zone in it.
 const ZoneName = "dns"
 
-// controlPlaneSuffix is what pulumi-eks adds to its component's name.
-const controlPlaneSuffix = "-eksCluster"
-
-// ControlPlaneName is the name of the EKSCluster of the cluster with a key.
-func ControlPlaneName(key string) string { return key + controlPlaneSuffix }
-
-// KeyOfControlPlane is the inverse of ControlPlaneName.
-func KeyOfControlPlane(name string) string { return strings.TrimSuffix(name, controlPlaneSuffix) }
+// KeyOfControlPlane returns the cluster's key in the name of an EKSCluster, to which pulumi-eks adds a suffix.
+func KeyOfControlPlane(name string) string { return strings.TrimSuffix(name, "-eksCluster") }
 
 // TeardownName is the name of a cluster's marker.
 func TeardownName(key string) string { return key + "/teardown" }

@@ -36,7 +36,7 @@ func pullClassic(ctx context.Context, web *fetcher, repo *url.URL, ref Ref) ([]b
 	}
 	var archive []byte
 	if location.Scheme == "oci" { // as oci://host/name:tag
-		archive, err = pullTag(ctx, web, location.Host+location.Path)
+		archive, err = pullTag(ctx, web, location.Host, location.Path)
 	} else {
 		archive, err = web.get(ctx, location)
 	}

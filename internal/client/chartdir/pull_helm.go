@@ -38,7 +38,7 @@ func helmPull(ctx context.Context, helm helmcli.Helm, repo *url.URL, ref Ref) ([
 		if source, err = helmRepoName(ctx, helm, source); err != nil {
 			return nil, err
 		}
-		if _, err := helm.Run(ctx, "", "repo", "update", "--", source); err != nil {
+		if _, err := helm.Run(ctx, "repo", "update", "--", source); err != nil {
 			return nil, err
 		}
 	}
@@ -47,7 +47,7 @@ func helmPull(ctx context.Context, helm helmcli.Helm, repo *url.URL, ref Ref) ([
 		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	if _, err := helm.Run(ctx, "", "pull", "--version", ref.Version, "--destination", dir, "--", source+"/"+ref.Name); err != nil {
+	if _, err := helm.Run(ctx, "pull", "--version", ref.Version, "--destination", dir, "--", source+"/"+ref.Name); err != nil {
 		return nil, err
 	}
 	written, err := os.ReadDir(dir)
@@ -59,7 +59,7 @@ func helmPull(ctx context.Context, helm helmcli.Helm, repo *url.URL, ref Ref) ([
 
 func helmRepoName(ctx context.Context, helm helmcli.Helm, address string) (string, error) {
 	// Some versions of helm fail when the list is empty, which comes to the same here.
-	list, _ := helm.Run(ctx, "", "repo", "list", "--output", "json")
+	list, _ := helm.Run(ctx, "repo", "list", "--output", "json")
 	var repos []struct{ Name, URL string }
 	if json.Unmarshal(list, &repos) == nil {
 		for _, r := range repos {

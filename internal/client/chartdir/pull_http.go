@@ -29,6 +29,9 @@ func (f *fetcher) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err := f.allow(request.URL); err != nil {
 		return nil, err
 	}
+	// Otherwise Go unzips an archive that a server labels with Content-Encoding: gzip.
+	request = request.Clone(request.Context())
+	request.Header.Set("Accept-Encoding", "identity")
 	return http.DefaultTransport.RoundTrip(request)
 }
 
@@ -69,8 +72,6 @@ func (f *fetcher) get(ctx context.Context, u *url.URL) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Otherwise the client unzips an archive that a server labels with Content-Encoding: gzip.
-	request.Header.Set("Accept-Encoding", "identity")
 	response, err := (&http.Client{Transport: f, Timeout: downloadTimeout}).Do(request)
 	if err != nil {
 		return nil, err

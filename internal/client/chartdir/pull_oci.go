@@ -24,7 +24,7 @@ var errNoTag = errors.New("the registry has no such chart or version: check both
 func pullOCI(ctx context.Context, web *fetcher, repo *url.URL, ref Ref) ([]byte, error) {
 	for _, version := range spellings(ref.Version) {
 		// A tag cannot hold a plus sign, so Helm writes an underscore.
-		archive, err := pullTag(ctx, web, repo.Host+repo.Path+"/"+ref.Name+":"+strings.ReplaceAll(version, "+", "_"))
+		archive, err := pullTag(ctx, web, repo.Host, repo.Path+"/"+ref.Name+":"+strings.ReplaceAll(version, "+", "_"))
 		if !errors.Is(err, errNoTag) {
 			return archive, err
 		}
@@ -32,9 +32,16 @@ func pullOCI(ctx context.Context, web *fetcher, repo *url.URL, ref Ref) ([]byte,
 	return nil, errNoTag
 }
 
-// pullTag downloads the chart at HOST/NAME:TAG without credentials. The library checks it against its digest.
-func pullTag(ctx context.Context, web *fetcher, address string) ([]byte, error) {
-	tag, err := name.NewTag(address)
+// tagAt locates /NAME:TAG on a host. Parsed as one text, a host without a dot or a port would be a user of Docker Hub.
+func tagAt(host, path string) (name.Tag, error) {
+	registry, err := name.NewRegistry(host)
+	repository, tag, _ := strings.Cut(strings.Trim(path, "/"), ":")
+	return registry.Repo(repository).Tag(tag), err
+}
+
+// pullTag downloads the chart at /NAME:TAG without credentials. The library checks it against its digest.
+func pullTag(ctx context.Context, web *fetcher, host, path string) ([]byte, error) {
+	tag, err := tagAt(host, path)
 	if err != nil {
 		return nil, fmt.Errorf("read the chart's address: %w", err)
 	}

@@ -48,6 +48,7 @@ func ociRegistry(t *testing.T, tag, archive, listed string) string {
 		if r.Header.Get("Authorization") != "" {
 			t.Error("the registry's token reached the blob store")
 		}
+		w.Header().Set("Content-Encoding", "gzip") // as some stores label any .tgz
 		_, _ = io.WriteString(w, archive)
 	}))
 	registry := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -101,6 +102,14 @@ func TestPullFollowsAnIndexIntoARegistry(t *testing.T) {
 	archive := demo(nil).archive(t)
 	index := "entries: {demo: [{version: 1.2.3, urls: ['" + ociRegistry(t, "1.2.3", archive, archive) + "/demo:1.2.3']}]}"
 	wantPull(t, t.TempDir(), Ref{serve(t, tree{"/index.yaml": index}).URL, "demo", "1.2.3"}, archive)
+}
+
+func TestAChartIsLookedForOnItsOwnHost(t *testing.T) {
+	for host, want := range map[string]string{"harbor": "harbor", "r.example.com:5000": "r.example.com:5000", "docker.io": "index.docker.io"} {
+		if tag, err := tagAt(host, "/org/demo:1.2.3"); err != nil || tag.Name() != want+"/org/demo:1.2.3" {
+			t.Errorf("%s: got %s, %v", host, tag.Name(), err)
+		}
+	}
 }
 
 func TestAFailedPullSaysWhyAndLeavesNothing(t *testing.T) {

@@ -16,11 +16,8 @@ import (
 // ErrMissing says that Helm is not installed.
 var ErrMissing = errors.New("helm is not on PATH")
 
-// Helm is an installed helm. It has the user's repositories and logins, unless it is Isolated.
-type Helm struct {
-	path     string
-	isolated bool
-}
+// Helm is an installed helm. It has the user's repositories and logins.
+type Helm struct{ path string }
 
 // Find returns the helm at a path, or the one on PATH if that is empty.
 func Find(program string) (Helm, error) {
@@ -31,29 +28,17 @@ func Find(program string) (Helm, error) {
 	return Helm{path: found}, nil
 }
 
-// Isolated returns a Helm that gets neither a cluster nor the user's settings.
-func (h Helm) Isolated() Helm {
-	h.isolated = true
-	return h
+// Run returns what helm prints.
+func (h Helm) Run(ctx context.Context, args ...string) ([]byte, error) {
+	return output(exec.CommandContext(ctx, h.path, args...))
 }
 
-// Run returns what helm prints. It runs in an empty folder, since helm prefers a folder that has a chart's name to the
-// chart in a repository. So paths must be absolute.
-func (h Helm) Run(ctx context.Context, input string, args ...string) ([]byte, error) {
-	empty, err := os.MkdirTemp("", "keelson-helm-")
-	if err != nil {
-		return nil, fmt.Errorf("make a folder for helm: %w", err)
-	}
-	defer func() { _ = os.RemoveAll(empty) }()
+func output(cmd *exec.Cmd) ([]byte, error) {
 	var problems strings.Builder
-	cmd := exec.CommandContext(ctx, h.path, args...)
-	cmd.Dir, cmd.Stdin, cmd.Stderr = empty, strings.NewReader(input), &problems
-	if h.isolated {
-		cmd.Env = []string{"HOME=" + empty, "PATH=" + os.Getenv("PATH"), "KUBECONFIG=" + os.DevNull}
-	}
+	cmd.Stderr = &problems
 	out, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("helm %s failed (%w): %s", args[0], err, strings.TrimSpace(problems.String()))
+		return nil, fmt.Errorf("helm %s failed (%w): %s", cmd.Args[1], err, strings.TrimSpace(problems.String()))
 	}
 	return out, nil
 }
@@ -61,7 +46,7 @@ func (h Helm) Run(ctx context.Context, input string, args ...string) ([]byte, er
 // Template is all that a chart is rendered with.
 type Template struct {
 	Release, Namespace string
-	// Chart is an absolute path, an OCI reference, or a name in Repo.
+	// Chart is a path, an OCI reference, or a name in Repo.
 	Chart, Repo, Version string
 	// Values is a YAML document. It goes through standard input, and so never reaches the disk.
 	Values string
@@ -70,6 +55,8 @@ type Template struct {
 	APIs       []string
 	// SkipTests leaves out the chart's test hooks, and SkipSchema accepts values that its schema would refuse.
 	SkipTests, SkipSchema bool
+	// Isolated gives helm neither a cluster nor the user's settings.
+	Isolated bool
 }
 
 // Render returns a chart's objects, with its CRDs.
@@ -88,7 +75,20 @@ func (h Helm) Render(ctx context.Context, t Template) ([]manifest.Document, erro
 	if t.SkipSchema {
 		args = append(args, "--skip-schema-validation")
 	}
-	text, err := h.Run(ctx, t.Values, append(args, "--", t.Release, t.Chart)...)
+	empty, err := os.MkdirTemp("", "keelson-helm-")
+	if err != nil {
+		return nil, fmt.Errorf("make a folder for helm: %w", err)
+	}
+	defer func() { _ = os.RemoveAll(empty) }()
+	cmd := exec.CommandContext(ctx, h.path, append(args, "--", t.Release, t.Chart)...)
+	cmd.Stdin = strings.NewReader(t.Values)
+	if t.Repo != "" { // helm would prefer a folder that has the chart's name
+		cmd.Dir = empty
+	}
+	if t.Isolated {
+		cmd.Env = []string{"HOME=" + empty, "PATH=" + os.Getenv("PATH"), "KUBECONFIG=" + os.DevNull}
+	}
+	text, err := output(cmd)
 	if err != nil {
 		return nil, err
 	}

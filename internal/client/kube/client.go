@@ -13,7 +13,6 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
-	"k8s.io/client-go/tools/clientcmd/api"
 )
 
 const (
@@ -49,9 +48,7 @@ func Connect(kubeconfig string) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the kubeconfig: %w", err)
 	}
-	if config.ExecProvider != nil { // standard input belongs to the command's question
-		config.ExecProvider.InteractiveMode = api.NeverExecInteractiveMode
-	}
+	signIn(config)
 	client, err := newClient(config)
 	if err != nil {
 		return nil, err

@@ -13,7 +13,9 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
+	"github.com/keelson-platform/keelson/internal/client/awscli"
 	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/client/kube/kubetest"
 )
@@ -96,21 +98,34 @@ func TestAListIsReadToItsEndThroughThrottling(t *testing.T) {
 	}
 }
 
-func TestAClusterHasOneClientWhoseTokenIsRenewedWhenItIsRefused(t *testing.T) {
-	plugin := filepath.Join(t.TempDir(), "sign-in")
-	script := `#!/bin/sh
-printf x >>"$0.runs"
-printf '{"apiVersion": "client.authentication.k8s.io/v1beta1", "kind": "ExecCredential", "status": {"token": "%s"}}' "$(cat "$0.runs")"`
-	if err := os.WriteFile(plugin, []byte(script), 0o700); err != nil {
+// signsInWith puts a script first on PATH as aws, and returns the user of a kubeconfig that runs it.
+func signsInWith(t *testing.T, script string) string {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "aws"), []byte("#!/bin/sh\n"+script), 0o700); err != nil {
 		t.Fatal(err)
 	}
+	t.Setenv("PATH", dir+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	return `{"exec": {"apiVersion": "client.authentication.k8s.io/v1beta1", "command": "aws", "args": ["eks", "get-token", "--cluster-name", "hub"]}}`
+}
+
+func TestAFailedSignInSaysWhy(t *testing.T) {
+	user := signsInWith(t, `echo "An error occurred (ExpiredToken) for $*" >&2; exit 254`)
+	err := connect(t, kubeconfig(t, user, http.NotFound)).Ping(t.Context())
+	if awscli.Code(err) != "ExpiredToken" || !strings.HasSuffix(err.Error(), "for eks get-token --cluster-name hub") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAClusterHasOneClientWhoseTokenIsRenewedWhenItIsRefused(t *testing.T) {
+	user := signsInWith(t, `printf x >>"$0.runs"
+		printf '{"status": {"token": "%s", "expirationTimestamp": "`+time.Now().Add(time.Hour).Format(time.RFC3339)+`"}}' "$(cat "$0.runs")"`)
 	tokens := make(chan string, 4)
-	config := kubeconfig(t, fmt.Sprintf(`{"exec": {"apiVersion": "client.authentication.k8s.io/v1beta1", "command": %q}}`, plugin),
-		func(w http.ResponseWriter, r *http.Request) {
-			if tokens <- strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "); len(tokens) == 2 {
-				w.WriteHeader(http.StatusUnauthorized)
-			}
-		})
+	config := kubeconfig(t, user, func(w http.ResponseWriter, r *http.Request) {
+		if tokens <- strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "); len(tokens) == 2 {
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+	})
 	if connect(t, config) != connect(t, strings.Clone(config)) {
 		t.Error("a cluster has two clients")
 	}

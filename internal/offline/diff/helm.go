@@ -63,11 +63,13 @@ func (h helm) render(ctx context.Context, r rendering) (things, error) {
 		return nil, err
 	}
 	// Placeholders would fail a schema, which may also refer to the network. Loading the stack has checked the values.
-	t := helmcli.Template{Release: r.addon, Namespace: r.namespace, Chart: chart, Values: r.values, APIs: []string{r.apis}, SkipTests: true, SkipSchema: true}
+	t := helmcli.Template{
+		Release: r.addon, Namespace: r.namespace, Chart: chart, Values: r.values, APIs: []string{r.apis}, SkipTests: true, SkipSchema: true, Isolated: true,
+	}
 	if r.kubernetes != "" {
 		t.Kubernetes = r.kubernetes + ".0"
 	}
-	documents, err := h.program.Isolated().Render(ctx, t)
+	documents, err := h.program.Render(ctx, t)
 	if err != nil {
 		return nil, fmt.Errorf("cannot render %s %s: %w", r.chart, r.version, err)
 	}
