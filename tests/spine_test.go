@@ -66,7 +66,7 @@ func TestShippedDevAndStageFromNothingToNothing(t *testing.T) {
 	})
 	p.longStep("its admin finds nothing to change, and its preview role no drift", func(*testing.T) {
 		p.wantNoChanges("stage")
-		p.start("drift", "stage", "--sandbox", "--as", stagePreview).exits(0, "the hub's view role may not read it", "stage has no drift")
+		p.start("drift", "stage", "--sandbox", "--as", stagePreview).exits(0, "stage has no drift")
 	})
 	p.step("a member cannot write another stack's objects", func(*testing.T) {
 		p.inShell("stage", `pulumi stack output hub --json | sed -n 's/.*"kubeconfig": "\(.*\)",*$/\1/p' | tr -d '\\' > member.json

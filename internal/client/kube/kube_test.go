@@ -1,12 +1,10 @@
 package kube_test
 
 import (
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,15 +20,7 @@ import (
 
 // kubeconfig starts a server, and returns a kubeconfig for it with this user.
 func kubeconfig(t *testing.T, user string, answer http.HandlerFunc) string {
-	t.Helper()
-	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		answer(w, r)
-	}))
-	t.Cleanup(server.Close)
-	return fmt.Sprintf(`{"current-context": "x", "contexts": [{"name": "x", "context": {"cluster": "c", "user": "u"}}],
-		"clusters": [{"name": "c", "cluster": {"server": %q, "certificate-authority-data": %q}}], "users": [{"name": "u", "user": %s}]}`,
-		server.URL, base64.StdEncoding.EncodeToString(kubetest.Authority(server)), user)
+	return kubetest.Kubeconfig(kubetest.Server(t, answer), user)
 }
 
 func connect(t *testing.T, kubeconfig string) *kube.Client {

@@ -3,8 +3,11 @@ package kubetest
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"encoding/pem"
+	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -51,10 +54,19 @@ func Get(ctx context.Context, client *kube.Client, path string) (found map[strin
 	return map[string]any{"items": items}, nil
 }
 
-// Serve returns a client for a made-up API server on loopback. Its answers may leave out their kind and apiVersion, and
-// an empty answer stands for an empty object. A watch never reports anything.
+// Serve returns a client for a Server.
 func Serve(t testing.TB, answer http.HandlerFunc) *kube.Client {
 	t.Helper()
+	client, err := kube.Connect(Kubeconfig(Server(t, answer), `{"token": "made-up"}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return client
+}
+
+// Server starts a made-up API server on loopback. Its answers may leave out their kind and apiVersion, and an empty
+// answer stands for an empty object. A watch never reports anything.
+func Server(t testing.TB, answer http.HandlerFunc) *httptest.Server {
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Query().Has("watch") {
 			<-r.Context().Done()
@@ -68,19 +80,19 @@ func Serve(t testing.TB, answer http.HandlerFunc) *kube.Client {
 		} else if err := json.Unmarshal(given.Body.Bytes(), &body); err != nil && given.Body.Len() > 0 {
 			t.Errorf("the answer to %s is not JSON: %v", r.URL, err)
 		}
+		maps.Copy(w.Header(), given.Header())
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(given.Code)
 		_ = json.NewEncoder(w).Encode(body) // the client may have gone
 	}))
 	t.Cleanup(server.Close)
-	client, err := kube.WithToken(server.URL, Authority(server), "made-up")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return client
+	return server
 }
 
-// Authority returns a test server's certificate in PEM.
-func Authority(server *httptest.Server) []byte {
-	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+// Kubeconfig returns one for a server, with a user's entry that is given as JSON.
+func Kubeconfig(server *httptest.Server, user string) string {
+	authority := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+	return fmt.Sprintf(`{"current-context": "x", "contexts": [{"name": "x", "context": {"cluster": "c", "user": "u"}}],
+		"clusters": [{"name": "c", "cluster": {"server": %q, "certificate-authority-data": %q}}], "users": [{"name": "u", "user": %s}]}`,
+		server.URL, base64.StdEncoding.EncodeToString(authority), user)
 }
