@@ -1,9 +1,11 @@
 package stacks
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/keelson-platform/keelson/internal/base/options"
@@ -47,6 +49,23 @@ func (d *deployment) checkAccount() error {
 		}
 	}
 	return ledger.RefusePlain(d.ledger.Refusals(allowed))
+}
+
+// resumeReplacements keeps Pulumi from deleting for a second time what an interrupted replacement has deleted. It would
+// do so after it has made the successor, which mostly has the same id and would go instead. It skips the deletion only
+// for a resource that is to be deleted first.
+func (d *deployment) resumeReplacements() error {
+	deleted := d.ledger.Before.HalfReplaced
+	if len(deleted) == 0 {
+		return nil
+	}
+	return d.ctx.RegisterResourceTransform(func(_ context.Context, r *pulumi.ResourceTransformArgs) *pulumi.ResourceTransformResult {
+		if !slices.ContainsFunc(deleted, func(urn resource.URN) bool { return string(urn.Type()) == r.Type && urn.Name() == r.Name }) {
+			return nil
+		}
+		r.Opts.DeleteBeforeReplace = true
+		return &pulumi.ResourceTransformResult{Props: r.Props, Opts: r.Opts}
+	})
 }
 
 func (d *deployment) prepareHandOver() error {

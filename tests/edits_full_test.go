@@ -83,13 +83,19 @@ func TestAMemberChangesHubsAndOutlastsThem(t *testing.T) {
 		wantKept(t)
 	})
 	p.step("a replacement that was cut short is no deletion by hand, and goes on", func(t *testing.T) {
-		p.inShell("stage", `pulumi state taint --yes 'urn:pulumi:stage::keelson::keelson:cluster:Cluster$eks:index:Cluster$aws:eks/cluster:Cluster::shop-eksCluster'`).exits(0)
-		first := p.startUp("stage", "--allow-delete", "cluster/shop")
-		first.says("shop-eksCluster creating replacement")
-		must(t, first.cmd.Process.Signal(os.Interrupt))
-		first.exits(1, "Interrupted")
-		wantHealthy(t, p.up("stage", "--allow-delete", "cluster/shop"))
-		p.cluster("stage", "shop").uid(metricsServer)
+		for _, moment := range []string{"shop-eksCluster deleting original", "shop-eksCluster creating replacement"} {
+			p.inShell("stage", `pulumi state taint --yes 'urn:pulumi:stage::keelson::keelson:cluster:Cluster$eks:index:Cluster$aws:eks/cluster:Cluster::shop-eksCluster'`).exits(0)
+			first := p.startUp("stage", "--allow-delete", "cluster/shop")
+			first.says(moment)
+			must(t, first.cmd.Process.Signal(os.Interrupt))
+			first.exits(1, "Interrupted")
+			if p.cluster("next", "hub").has(applications + "stage.shop.metrics-server") {
+				t.Error("the hub still has the old cluster's health")
+			}
+			wantHealthy(t, p.up("stage", "--allow-delete", "cluster/shop"))
+			p.cluster("stage", "shop").uid(metricsServer)
+			p.start("drift", "stage", "--sandbox").exits(0)
+		}
 	})
 	p.step("a cluster that was deleted by hand is rebuilt with all that it ran", func(t *testing.T) {
 		p.deleteByHand("stage", "shop")

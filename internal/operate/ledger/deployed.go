@@ -41,6 +41,9 @@ func Deployed(stack string, resources []apitype.ResourceV3) Inventory {
 		if !r.Delete {
 			in.live = append(in.live, r)
 		}
+		if r.PendingReplacement {
+			in.HalfReplaced = append(in.HalfReplaced, r.URN)
+		}
 	}
 	for _, r := range in.live {
 		in.readFrame(r)
@@ -89,8 +92,7 @@ func (in *reading) readFrame(r apitype.ResourceV3) {
 	switch key := siteOf(r); {
 	case key != "":
 		text := tree.Get[string](r.Inputs, "kubeconfig")
-		deployed := kubeconfig.Parse(text)
-		in.Sites[key] = Site{Name: deployed.Name, Existing: own(r, urns.ExistingCluster), Kubeconfig: text, Replacing: stackstate.Replacing(in.live, deployed)}
+		in.Sites[key] = Site{Name: kubeconfig.Parse(text).Name, Existing: own(r, urns.ExistingCluster), Kubeconfig: text, Replacing: stackstate.Replacing(in.live, r)}
 	case r.Type == urns.Stack:
 		in.ViewKubeconfig = tree.Get[string](r.Outputs, "hub", "viewKubeconfig")
 	case string(r.Type) == urns.ExtensionPrefix+extensionOf(r):

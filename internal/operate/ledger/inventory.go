@@ -154,6 +154,8 @@ type Inventory struct {
 	Teams      []gitops.Team
 	// Profiles says of each environment that the program knows whether it is production.
 	Profiles map[string]bool
+	// HalfReplaced lists the resources that an update has deleted, and did not get to make again.
+	HalfReplaced []resource.URN
 }
 
 // Declared returns the inventory of a *stacks.Stack. Package stacks sets it. A method there would be public, and so

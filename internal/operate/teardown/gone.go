@@ -12,7 +12,6 @@ import (
 	"github.com/keelson-platform/keelson/internal/base/kubeconfig"
 	"github.com/keelson-platform/keelson/internal/client/awscli"
 	"github.com/keelson-platform/keelson/internal/client/kube"
-	"github.com/keelson-platform/keelson/internal/client/stackstate"
 	"github.com/keelson-platform/keelson/internal/operate/fleet"
 )
 
@@ -36,10 +35,8 @@ func GoneError(stack string, clusters []string) error {
 // another stack's hub once its roles are gone, so with hubToo it is enough that such a hub does not answer.
 func (s *Stack) Gone(ctx context.Context, hubToo bool) ([]Gone, error) {
 	var candidates []Gone
-	for _, key := range slices.Sorted(maps.Keys(s.providers)) {
-		if !stackstate.Replacing(s.resources, kubeconfig.Parse(s.kubeconfigs[key])) {
-			candidates = append(candidates, Gone{Key: key, Provider: s.providers[key], Kubeconfig: s.kubeconfigs[key]})
-		}
+	for _, key := range slices.Sorted(maps.Keys(s.kubeconfigs)) {
+		candidates = append(candidates, Gone{Key: key, Provider: s.providers[key], Kubeconfig: s.kubeconfigs[key]})
 	}
 	if hubToo && s.hubProvider != "" {
 		candidates = append(candidates, Gone{Provider: s.hubProvider, Kubeconfig: s.HubKubeconfig, Joined: true})

@@ -16,6 +16,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/client/stackstate"
 	"github.com/keelson-platform/keelson/internal/operate/fleet"
 )
 
@@ -63,6 +64,8 @@ func Read(name, region, hubKey, zoneID string, resources []apitype.ResourceV3) *
 		case r.Type != urns.KubernetesProvider:
 		case parent == urns.Membership:
 			s.HubKubeconfig, s.Joins, s.hubProvider = kubeconfig, true, string(r.URN)
+		case parent == urns.Cluster && stackstate.Replacing(resources, r): // Its kubeconfig leads nowhere.
+			s.providers[key] = string(r.URN)
 		case parent == urns.ExistingCluster:
 			s.existing[key] = kubeconfig
 			fallthrough

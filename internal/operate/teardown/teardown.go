@@ -44,7 +44,7 @@ func (c Cluster) Clear(ctx context.Context, timeout time.Duration, say Progress)
 		// The second pass over the load balancers catches a sync that was under way during the first.
 		steps = append(steps, w.suspendFlux, w.retainVolumes, w.removeLoadBalancers, w.removeNodes, w.stopExternalDNS, w.removeLoadBalancers)
 	}
-	for _, step := range append(steps, w.removeRecords) {
+	for _, step := range append(steps, w.removeRecords, w.forgetAddons) {
 		if err := step(ctx); err != nil {
 			return fmt.Errorf("cluster %s: %w", c.Key, err)
 		}
@@ -63,6 +63,19 @@ func (w *clearing) unregister(ctx context.Context) error {
 	}
 	w.say("stopping Argo CD's syncs")
 	return fleet.Unregister(ctx, hub, w.Stack, w.Key)
+}
+
+// forgetAddons deletes the Applications of its add-ons, which would call a new cluster of the same name healthy. It
+// comes last, since until Argo CD has seen the cluster go, it would make them again.
+func (w *clearing) forgetAddons(ctx context.Context) error {
+	if w.HubKubeconfig == "" {
+		return nil
+	}
+	hub, err := kube.Connect(w.HubKubeconfig)
+	if err != nil {
+		return err
+	}
+	return fleet.ForgetAddons(ctx, hub, w.Stack, w.Key)
 }
 
 // suspendFlux starts with the Kustomizations, which could resume a release.
