@@ -45,7 +45,7 @@ func TestAnApplicationStaysInsideItsTeamsProject(t *testing.T) {
 	checkEach(t, base.with(webApp(helmApp)), [][2]string{
 		{withCluster("hub", "apps: {web: {enabled: true}}"), "clusters.hub.apps.web.enabled…may not deploy"},
 		{withCluster("hub", "apps: {web: {revision: next}}"), "warning: clusters.hub.apps.web: has no effect"},
-		{withCluster("shop", "apps: {wep: {}}"), "clusters.shop.apps.wep…did you mean web?"},
+		{withCluster("shop", "apps: {wbe: {}}"), "clusters.shop.apps.wbe…did you mean web?"},
 		{withCluster("shop", `apps: {web: {revision: "{{ x }}"}}`), "clusters.shop.apps.web.revision"},
 		{withCluster("shop", "delivery: flux"), "warning: apps.web.selector"},
 	})
