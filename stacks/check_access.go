@@ -1,6 +1,7 @@
 package stacks
 
 import (
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -9,10 +10,11 @@ import (
 )
 
 const (
-	// maxPublicCIDRs and maxPrivateCIDRs keep below EKS's 40 ranges and a security group's 60 rules, with room for a hub.
-	maxPublicCIDRs  = 34
+	// maxPublicCIDRs is EKS's quota for a public endpoint.
+	maxPublicCIDRs = 40
+	// maxPrivateCIDRs keeps below a security group's 60 rules, with room for those that Keelson adds.
 	maxPrivateCIDRs = 50
-	// widestProductionPrefix refuses 0.0.0.0/0 however it is cut up: 34 ranges of this size are a seventh of it.
+	// widestProductionPrefix refuses 0.0.0.0/0 however it is cut up: 40 ranges of this size are a sixth of it.
 	widestProductionPrefix = 8
 )
 
@@ -43,13 +45,39 @@ func (l *loader) checkAccess() {
 	eachOnce(at.At("privateFrom"), access.PrivateFrom, l.checkPrivateCIDR)
 	warnOfOverlap(at.At("publicCidrs"), access.PublicCIDRs)
 	warnOfOverlap(at.At("privateFrom"), access.PrivateFrom)
-	if n := len(access.PublicCIDRs); n > maxPublicCIDRs {
-		at.At("publicCidrs").Refuse("merge or remove some", "there are %d ranges, and the limit is %d", n, maxPublicCIDRs)
-	}
-	if n := len(access.PrivateFrom) + len(l.Spec.Hub.From); n > maxPrivateCIDRs {
-		at.At("privateFrom").Refuse("merge or remove some", "with keelson:hub.from there are %d ranges, and the limit is %d", n, maxPrivateCIDRs)
+	if creates {
+		l.countRanges(l.Spec.Hub.From)
 	}
 	l.checkCI()
+}
+
+// ranges returns what may reach the public endpoints and the private ones. Each of a hub's ranges goes where it belongs.
+func (s *Stack) ranges(ofHub []string) (public, private []string) {
+	public, private = slices.Clone(s.Spec.Access.PublicCIDRs), slices.Clone(s.Spec.Access.PrivateFrom)
+	for _, text := range ofHub {
+		if from, err := netip.ParsePrefix(text); err == nil && isPrivate(from) {
+			private = append(private, text)
+		} else {
+			public = append(public, text)
+		}
+	}
+	return sortedSet(public), sortedSet(private)
+}
+
+// countRanges refuses more ranges than an endpoint takes. A hub's NAT addresses are known only once it is joined.
+func (s *Stack) countRanges(ofHub []string) {
+	public, private := s.ranges(ofHub)
+	count := func(key string, all, own []string, limit int) {
+		switch at := s.file.At("access", key); {
+		case len(all) <= limit:
+		case len(all) > len(own):
+			at.Refuse("merge or remove some, here or in keelson:hub.from", "with the hub's there are %d ranges, and the limit is %d", len(all), limit)
+		default:
+			at.Refuse("merge or remove some", "there are %d ranges, and the limit is %d", len(all), limit)
+		}
+	}
+	count("privateFrom", private, s.Spec.Access.PrivateFrom, maxPrivateCIDRs)
+	count("publicCidrs", public, s.Spec.Access.PublicCIDRs, maxPublicCIDRs)
 }
 
 func (l *loader) checkPrincipal(at stackfile.Cursor, arn string, taken []string) {

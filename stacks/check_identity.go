@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/internal/base/formats"
+	"github.com/keelson-platform/keelson/internal/base/reserved"
 	"github.com/keelson-platform/keelson/internal/declare/require"
 )
 
@@ -69,6 +70,8 @@ func (l *loader) checkSources() {
 	checkOptional(l.file.At("charts", "mirror"), l.Spec.Charts.Mirror, formats.ChartRepo)
 }
 
+const privateNameFix = "use a public domain, or set certificate: false"
+
 func (l *loader) checkDNS() {
 	dns, at := l.Spec.DNS, l.file.At("dns")
 	if dns == nil {
@@ -82,6 +85,10 @@ func (l *loader) checkDNS() {
 		at.At("zone").Refuse("shorten it", "a domain name has at most 253 characters")
 	case len(dns.Zone) > 64 && dns.wantsCertificate(): // a certificate's first name is its common name, which X.509 limits
 		at.At("zone").Refuse("shorten it, or set certificate: false", "ACM issues no certificate for a name of more than 64 characters")
+	case !reserved.Public(dns.Zone) && dns.awaitsCertificate():
+		at.At("zone").Refuse(privateNameFix, "ACM can never validate %s, which is no public name, and the update would wait for that", dns.Zone)
+	case !reserved.Public(dns.Zone) && dns.wantsCertificate():
+		at.At("zone").Warn(privateNameFix, "%s is no public name, so it can never get a certificate", dns.Zone)
 	}
 	checkOptional(at.At("zoneId"), dns.ZoneID, formats.ZoneID)
 	if dns.Parent != nil {
@@ -93,3 +100,6 @@ func (l *loader) checkDNS() {
 func (d *DNSSpec) wantsCertificate() bool { return d.Certificate == nil || *d.Certificate }
 
 func (d *DNSSpec) isDelegated() bool { return d.Delegated || d.Parent != nil }
+
+// awaitsCertificate reports whether an update waits until ACM has validated the zone's name.
+func (d *DNSSpec) awaitsCertificate() bool { return d.wantsCertificate() && d.isDelegated() }

@@ -99,6 +99,18 @@ func TestANetworkMustHaveRoomForTheNodes(t *testing.T) {
 	})
 }
 
+func TestOurSectionsUnderAnotherNamespaceAreWarnedOf(t *testing.T) {
+	for line, want := range map[string][]string{
+		"platform:addons: {kyverno: {}}": {"warning: platform:addons: is ignored…if it is meant for Keelson"},
+		"platform:clusters: {more: {}}":  {"warning: platform:clusters: is ignored"},
+		"platform:protect: true":         {"warning: platform:protect: is ignored"},
+		"gcp:region: europe-west1":       nil,
+		"platform:owners: {a: b}":        nil,
+	} {
+		wantProblems(t, newProject(t).loadText("dev", validDraft("dev").String()+"  "+line+"\n"), want...)
+	}
+}
+
 func TestAccessIsChecked(t *testing.T) {
 	const iam = "arn:aws:iam::111111111111:"
 	from := func(keys string) string { return `access: {admins: ["` + iam + `role/admin"], ` + keys + "}" }
@@ -112,7 +124,10 @@ func TestAccessIsChecked(t *testing.T) {
 		{from("publicCidrs: [10.0.0.0/8]"), "access.publicCidrs[0]: …move it to privateFrom"},
 		{from("publicCidrs: [203.0.113.7/32, 203.0.113.0/24]"), "warning: access.publicCidrs[0]: …inside 203.0.113.0/24"},
 		{from("publicCidrs: [0.0.0.0/0]"), "warning: access.publicCidrs[0]: …to the world"},
-		{from("publicCidrs: [" + repeated(35, "203.0.113.%d/32") + "]"), "access.publicCidrs: …the limit is 34"},
+		{from("publicCidrs: [" + repeated(40, "203.0.113.%d/32") + "]"), ""},
+		{from("publicCidrs: [" + repeated(41, "203.0.113.%d/32") + "]"), "access.publicCidrs: …the limit is 40"},
+		{`hub: {cluster: a-hub, account: "111111111111", from: [` + repeated(40, "52.94.0.%d/32") + "]}", "access.publicCidrs: with the hub's there are 41 ranges"},
+		{`hub: {cluster: a-hub, account: "111111111111", from: [` + repeated(39, "52.94.0.%d/32") + ", " + repeated(50, "10.0.0.%d/32") + "]}", ""},
 		{from("privateFrom: [" + repeated(51, "10.0.0.%d/32") + "]"), "access.privateFrom: …the limit is 50"},
 		{from(`privateFrom: [10.0.0.0/8], viewers: ["` + iam + `role/admin"]`), "access.viewers[0]: …one access entry"},
 		{"access: {privateFrom: [10.0.0.0/8]}", "access.admins: …no admin"},

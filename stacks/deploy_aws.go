@@ -104,17 +104,10 @@ func (d *deployment) declareCluster(c *Cluster) (*cluster.Cluster, error) {
 
 // access lets in the stack file's principals and ranges, and another stack's hub.
 func (d *deployment) access() cluster.Access {
-	public, private := slices.Clone(d.Spec.Access.PublicCIDRs), slices.Clone(d.Spec.Access.PrivateFrom)
-	for _, text := range d.hubRanges {
-		if from, err := netip.ParsePrefix(text); err == nil && isPrivate(from) {
-			private = append(private, text)
-		} else {
-			public = append(public, text)
-		}
-	}
+	public, private := d.ranges(d.hubRanges)
 	return cluster.Access{
 		Admins: d.admins(), Viewers: d.Spec.Access.Viewers, Previewers: d.previewers(),
-		PublicCIDRs: sortedSet(public), PrivateCIDRs: sortedSet(private),
+		PublicCIDRs: public, PrivateCIDRs: private,
 	}
 }
 

@@ -36,7 +36,7 @@ func (s *Stack) facts(c *Cluster) addon.Cluster {
 	}
 	if dns := spec.DNS; dns != nil {
 		facts.Zone, facts.ZoneID = dns.Zone, late.Mark(lateZone)
-		if dns.wantsCertificate() && dns.isDelegated() {
+		if dns.awaitsCertificate() {
 			facts.CertificateARN = late.Mark(lateCertificate)
 		}
 	}

@@ -77,6 +77,7 @@ func (p Program) Load(dir, name string) (*Stack, error) {
 	l.checkSiblings(dir)
 	l.resolveApps()
 	l.checkAdditions()
+	l.checkPlaceholders()
 	return s, nil
 }
 

@@ -69,8 +69,8 @@ type teamNamespace struct{ team, cluster, namespace string }
 func (s *Stack) Run(ctx *pulumi.Context) error {
 	d := &deployment{Stack: s, ctx: runcache.With(ctx)}
 	return d.run(
-		s.options.CheckTarget, d.checkBackend, d.checkRepository, d.pinImages, d.declareProviders, d.checkCaller, d.takeAccount,
-		d.checkRunningClusters, d.checkZones, d.checkSubnets, d.checkDelegation, d.joinHub, d.checkAccount, d.declare)
+		s.options.CheckTarget, d.refusePlaceholders, d.checkBackend, d.checkRepository, d.pinImages, d.declareProviders, d.checkCaller,
+		d.takeAccount, d.resumeReplacements, d.checkRunningClusters, d.checkZones, d.checkSubnets, d.checkDelegation, d.joinHub, d.checkAccount, d.declare)
 }
 
 // Declare is Run without its checks and with a placeholder for each secret, for use under Pulumi's mocks.

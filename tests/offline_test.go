@@ -51,9 +51,14 @@ func TestCheckReportsEveryProblemAndOtherCommandsRefuse(t *testing.T) {
 	p.start("sandbox", "dwon").exits(1, "dwon")
 }
 
-func TestCommandsOnAWSWantABootstrappedStack(t *testing.T) {
+func TestCommandsOnAWSWantRealValuesAndABootstrappedStack(t *testing.T) {
 	p := newOffline(t)
-	p.start("up", "prod", "--yes").exits(1, "run `keelson bootstrap prod`")
+	for _, command := range []string{"bootstrap", "preview", "up"} {
+		p.start(command, "prod").exits(1, "keelson:account: 333333333333 is an example's", "keelson:backend: ", "keelson:access.publicCidrs[0]: EKS refuses",
+			"keelson:ci.github: ", "keelson:dns.zone: ", "keelson:gitops.repo: ", "keelson:addons.cert-manager.email: ")
+	}
+	p.start("check", "prod").exits(0, "prod is in order", "warning: keelson:access.publicCidrs[0]", "only in the sandbox")
+	p.start("destroy", "prod", "--yes").exits(1, "run `keelson bootstrap prod`")
 	p.start("status", "prod", "--sandbox").exits(1, "the sandbox is not running")
 	p.start("env", "prod").exits(0, "export PULUMI_BACKEND_URL='s3://example-keelson-prod'\n", "export PULUMI_STACK='prod'\n")
 }

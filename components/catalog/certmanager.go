@@ -76,7 +76,7 @@ func (s *certManager) Configure(c addon.Cluster) addon.Install {
 }
 
 func (s *certManager) check(c addon.Cluster) (p checks) {
-	p.optional(s.Email, emailFormat, "email")
+	p.contact(s.Email, "email")
 	p.optional(s.IngressClass, formats.ObjectName, "ingressClass")
 	if s.Solver != "" {
 		p.oneOf(s.Solver, []string{dns01, http01}, "solver")

@@ -2,9 +2,12 @@ package catalog
 
 import (
 	"fmt"
+	"net/mail"
 	"net/netip"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/base/formats"
@@ -42,6 +45,21 @@ func (p *checks) optional(value string, f formats.Format, setting ...string) {
 func (p *checks) each(values []string, f formats.Format, setting ...string) {
 	for _, value := range values {
 		p.matches(value, f, setting...)
+	}
+}
+
+// contact refuses what an ACME server cannot read as a mailto: address, which is in ASCII and has no ? or #.
+func (p *checks) contact(value string, setting ...string) {
+	if value == "" || isLate(value) {
+		return
+	}
+	const fix = "write it like platform@acme.io"
+	_, err := mail.ParseAddress(value)
+	if i := strings.IndexFunc(value, func(r rune) bool { return r > unicode.MaxASCII || strings.ContainsRune("?# ", r) }); i >= 0 {
+		character, _ := utf8.DecodeRuneInString(value[i:])
+		p.refuse(fmt.Sprintf("%q is not an email address that Let's Encrypt takes, since it has the character %q", value, character), fix, setting...)
+	} else if err != nil || !strings.Contains(value[strings.LastIndex(value, "@"):], ".") {
+		p.refuse(fmt.Sprintf("%q is not an email address", value), fix, setting...)
 	}
 }
 

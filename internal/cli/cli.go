@@ -89,6 +89,14 @@ func (a *app) readSettings(cmd *cobra.Command) (err error) {
 		a.yes = true
 	}
 	a.options, err = options.FromEnv()
+	switch cmd.CommandPath() {
+	case "keelson check":
+		a.options.Placeholders = options.WarnOfPlaceholders
+	case "keelson bootstrap", "keelson preview", "keelson up":
+		if !a.sandbox && !options.InSandbox() {
+			a.options.Placeholders = options.RefusePlaceholders
+		}
+	}
 	return err
 }
 

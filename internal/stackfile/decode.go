@@ -72,6 +72,9 @@ func (d Decoder) decodeStructs(c Cursor, structs ...reflect.Value) {
 	for _, s := range slices.Backward(structs) {
 		collectFields(s, fields)
 	}
+	if len(c.path) == 0 {
+		c.file.warnOfForeignSections(slices.Collect(maps.Keys(fields)))
+	}
 	for _, key := range c.Keys() {
 		switch field, known := fields[key]; {
 		case !known:

@@ -17,8 +17,10 @@ import (
 // Namespace is the prefix of Keelson's keys in a stack file.
 const Namespace = "keelson:"
 
+var secretsKeys = []string{"secretsprovider", "encryptedkey", "encryptionsalt"}
+
 // PulumiKeys are the keys that Pulumi has beside config.
-var PulumiKeys = []string{"secretsprovider", "encryptedkey", "encryptionsalt", "environment"}
+var PulumiKeys = append(slices.Clip(secretsKeys), "environment")
 
 // File is a parsed stack file, and the problems found in it so far.
 type File struct {
@@ -28,16 +30,20 @@ type File struct {
 	reported map[Problem]bool
 	// refused holds the keys that have an error. More errors at or below them would only be its consequences.
 	refused map[string]bool
+	// foreign holds the keys of other namespaces, as they are written.
+	foreign map[string]*node
 	// used counts against the limits, for the file and the sections that it holds as JSON together.
 	used usage
 
 	// Readable is false when the file is no YAML map, and nothing can be said about its keys.
 	Readable bool
+	// HasSecretsKey is true once bootstrap or Pulumi has recorded the stack's key in the file.
+	HasSecretsKey bool
 }
 
 // Parse reads a stack file. It reports what is wrong through the file's Problems.
 func Parse(name string, content []byte) *File {
-	f := &File{name: name, config: newMap(1), reported: map[Problem]bool{}, refused: map[string]bool{}}
+	f := &File{name: name, config: newMap(1), reported: map[Problem]bool{}, refused: map[string]bool{}, foreign: map[string]*node{}}
 	root := f.parse(content)
 	if root == nil {
 		return f
@@ -47,6 +53,7 @@ func Parse(name string, content []byte) *File {
 		return f
 	}
 	f.Readable = true
+	f.HasSecretsKey = slices.ContainsFunc(secretsKeys, func(key string) bool { return root.fields[key] != nil })
 	for _, key := range root.keys {
 		if key == "config" {
 			f.readConfig(root.fields[key])
@@ -109,7 +116,7 @@ func (f *File) readConfig(config *node) {
 		value := config.fields[written]
 		key, ours := strings.CutPrefix(written, Namespace)
 		if !ours && strings.Contains(key, ":") {
-			f.checkForeignKey(written, value.line)
+			f.checkForeignKey(written, value)
 			continue
 		}
 		if first := f.config.fields[key]; first != nil {

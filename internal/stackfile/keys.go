@@ -69,16 +69,29 @@ func (f *File) checkTopKey(key string, value *node) {
 }
 
 // checkForeignKey refuses keys of other namespaces that are misspelt keys of ours, or that would silently do nothing.
-func (f *File) checkForeignKey(key string, line int) {
+func (f *File) checkForeignKey(key string, value *node) {
 	namespace, name, _ := strings.Cut(key, ":")
-	if _, near := suggest.Closest(namespace+":", []string{Namespace}); near {
-		f.add(Problem{Line: line, Key: key, Message: "unknown key", Fix: "did you mean " + Namespace + name + "?"})
-	}
-	if namespace == "aws" || namespace == "kubernetes" {
+	switch _, near := suggest.Closest(namespace+":", []string{Namespace}); {
+	case near:
+		f.add(Problem{Line: value.line, Key: key, Message: "unknown key", Fix: "did you mean " + Namespace + name + "?"})
+	case namespace == "aws" || namespace == "kubernetes":
 		f.add(Problem{
-			Line: line, Key: key, Message: "has no effect, since Keelson configures its providers itself",
+			Line: value.line, Key: key, Message: "has no effect, since Keelson configures its providers itself",
 			Fix: "remove it; the region is keelson:region, and credentials come from the environment", Warning: true,
 		})
+	default:
+		f.foreign[key] = value
+	}
+}
+
+// warnOfForeignSections warns of Keelson's own sections under another namespace, such as the project's name. A plain
+// value beside Keelson's of the same name, such as gcp:region, is taken to be another program's.
+func (f *File) warnOfForeignSections(sections []string) {
+	for key, value := range f.foreign {
+		_, name, _ := strings.Cut(key, ":")
+		if slices.Contains(sections, name) && (value.kind == mapNode || !f.At(name).Exists()) {
+			f.add(Problem{Line: value.line, Key: key, Message: "is ignored by Keelson", Fix: "write " + Namespace + name + ", if it is meant for Keelson", Warning: true})
+		}
 	}
 }
 

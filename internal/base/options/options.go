@@ -48,7 +48,19 @@ type Options struct {
 	Today time.Time
 	// LocationOnly stops loading a stack after its account, region and backend. No variable sets it.
 	LocationOnly bool
+	// Placeholders says what loading a stack makes of the examples' values in it. No variable sets it.
+	Placeholders Placeholders
 }
+
+// Placeholders is a way to treat values such as example.com, which work only in the sandbox.
+type Placeholders int
+
+// The ways. Most commands accept placeholders, so that a stack that has one can be rehearsed, looked at and destroyed.
+const (
+	AcceptPlaceholders Placeholders = iota
+	WarnOfPlaceholders
+	RefusePlaceholders
+)
 
 // FromEnv reads the options from this process's environment.
 func FromEnv() (Options, error) {

@@ -25,9 +25,14 @@ func (o Options) CheckTarget() error {
 	return nil
 }
 
+// InSandbox reports whether calls to AWS go to this machine.
+func InSandbox() bool {
+	return formats.IsLoopbackURL(os.Getenv(endpointVariable)) && !strings.EqualFold(os.Getenv("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"), "true")
+}
+
 // RequireSandbox refuses something that the sandbox has left in a shell, unless calls to AWS go to this machine.
 func RequireSandbox(leftover string) error {
-	if formats.IsLoopbackURL(os.Getenv(endpointVariable)) && !strings.EqualFold(os.Getenv("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"), "true") {
+	if InSandbox() {
 		return nil
 	}
 	return fmt.Errorf("%s is for the sandbox, and %s does not lead there, so this would act on real AWS: "+
