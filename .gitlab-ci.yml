@@ -1,5 +1,17 @@
 # Idle until the project's variable KEELSON_STACKS lists stacks, such as ["dev", "stage", "prod"].
 # KEELSON_RUNNER is the tag of a runner that reaches the clusters, and KEELSON_GITLAB_TOKEN writes comments and issues.
+spec:
+  inputs: # not variables, which gitlab.com lets nobody give to a pipeline by default
+    stack:
+      description: Deploy only this stack
+      default: ""
+    remove-addon:
+      description: Add-ons that may be uninstalled from that stack, separated by commas
+      default: ""
+    allow-delete:
+      description: What of it may be deleted or replaced, such as cluster/shop,vpc
+      default: ""
+---
 workflow:
   auto_cancel:
     on_new_commit: interruptible
@@ -11,15 +23,10 @@ workflow:
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH # keelson:ci.branch
 
 variables:
-  ONLY_STACK:
-    description: Deploy only this stack
-    value: ""
-  REMOVE_ADDON:
-    description: Add-ons that may be uninstalled from that stack, separated by commas
-    value: ""
-  ALLOW_DELETE:
-    description: What of it may be deleted or replaced, such as cluster/shop,vpc
-    value: ""
+  ONLY_STACK: {value: "$[[ inputs.stack ]]", expand: false}
+  REMOVE_ADDON: {value: "$[[ inputs.remove-addon ]]", expand: false}
+  ALLOW_DELETE: {value: "$[[ inputs.allow-delete ]]", expand: false}
+  KEELSON_RUNNER: saas-linux-small-amd64 # gitlab.com's default, unless the project's variable names another
 
 stages: [review, dev, stage, prod, drift]
 

@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -20,6 +21,19 @@ func decodeYAML[T any](t *testing.T, path string) (value T) {
 	return value
 }
 
+// decodeGitLab reads the two documents of .gitlab-ci.yml: the header, and the rest.
+func decodeGitLab(t *testing.T) (inputs map[string]struct{ Default *string }, body map[string]yaml.Node) {
+	t.Helper()
+	content, err := os.ReadFile("../.gitlab-ci.yml")
+	must(t, err)
+	var header struct{ Spec struct{ Inputs yaml.Node } }
+	documents := yaml.NewDecoder(bytes.NewReader(content))
+	must(t, documents.Decode(&header))
+	must(t, documents.Decode(&body))
+	must(t, header.Spec.Inputs.Decode(&inputs))
+	return inputs, body
+}
+
 type workflowSteps []struct{ Uses, Run string }
 
 type workflow struct {
@@ -33,7 +47,7 @@ type workflow struct {
 
 func TestDeployJobsRunInTheEnvironmentThatTheirRoleTrusts(t *testing.T) {
 	gitHub := decodeYAML[workflow](t, "../.github/workflows/deploy.yml")
-	gitLab := decodeYAML[map[string]yaml.Node](t, "../.gitlab-ci.yml")
+	_, gitLab := decodeGitLab(t)
 	for _, name := range []string{"dev", "stage", "prod"} {
 		stack, err := stacks.New().Load("..", name)
 		must(t, err)
@@ -52,14 +66,47 @@ func TestDeployJobsRunInTheEnvironmentThatTheirRoleTrusts(t *testing.T) {
 	}
 }
 
+// By default gitlab.com lets nobody give variables to a pipeline, and an input without a default stops every push.
+func TestGitLabStartsWithDefaultSettings(t *testing.T) {
+	inputs, body := decodeGitLab(t)
+	var variables map[string]any
+	node := body["variables"]
+	must(t, node.Decode(&variables))
+	for name, input := range map[string]string{"ONLY_STACK": "stack", "REMOVE_ADDON": "remove-addon", "ALLOW_DELETE": "allow-delete"} {
+		variable, _ := variables[name].(map[string]any)
+		if inputs[input].Default == nil || variable["value"] != "$[[ inputs."+input+" ]]" || variable["expand"] != false || variable["description"] != nil {
+			t.Errorf("%s is %v, and not the text of the optional input %s", name, variable, input)
+		}
+	}
+	if variables["KEELSON_RUNNER"] == nil {
+		t.Error("no runner takes the jobs until KEELSON_RUNNER is set")
+	}
+}
+
+func TestCITellsThePipelineWhatNeedsApproval(t *testing.T) {
+	p := newOffline(t)
+	p.start("ci", "prod", "--json").exits(0, `"approval": "always"`, `"environment": "prod"`, `"branch": "main"`)
+	for ci, want := range map[string][]string{
+		"branch: trunk":     {`"approval": "none"`, `"branch": "trunk"`},
+		"environment: try":  {`"approval": "environment"`, `"environment": "try"`},
+		"environment: none": {`"approval": "none"`, `"environment": ""`},
+	} {
+		p.set("dev", "ci: {gitlab: acme/platform, "+ci+"}")
+		p.start("ci", "dev", "--json").exits(0, want...)
+	}
+	p.write("Pulumi.prod.yaml", strings.Replace(p.read("Pulumi.prod.yaml"), "  keelson:ci:\n", "  keelson:ci:\n    environment: none\n", 1))
+	p.start("ci", "prod", "--json").exits(0, `"approval": "always"`, `"environment": ""`)
+}
+
 func TestWorkflowsAreIdlePinnedAndClosedToForks(t *testing.T) {
 	paths, err := filepath.Glob("../.github/workflows/*.yml")
 	must(t, err)
 	steps := decodeYAML[struct{ Runs struct{ Steps workflowSteps } }](t, "../.github/actions/tools/action.yml").Runs.Steps
 	for _, path := range paths {
 		for name, job := range decodeYAML[workflow](t, path).Jobs {
-			if steps = append(steps, job.Steps...); !strings.Contains(job.If, "vars.KEELSON_STACKS") {
-				t.Errorf("%s runs before it is configured", name)
+			// GitHub gives a fork's pull request no variables.
+			if steps = append(steps, job.Steps...); strings.Contains(job.If, "vars.KEELSON_STACKS") == (name == "fork") {
+				t.Errorf("%s runs before it is configured, or never", name)
 			}
 		}
 	}

@@ -66,8 +66,8 @@ jobs:
     needs: [dev, stage]
     if: >-
       !cancelled() && !contains(needs.*.result, 'failure') && !contains(needs.*.result, 'cancelled') &&
-      contains(fromJSON(vars.KEELSON_STACKS || '[]'), 'prod') && (!inputs.stack && vars.KEELSON_PROD_BY_HAND != 'true' || inputs.stack == 'prod')
-    # Give the environment reviewers, and limit it to the branch. Without an approval, only a run by hand that names prod deploys.
+      contains(fromJSON(vars.KEELSON_STACKS || '[]'), 'prod') && (!inputs.stack && vars.KEELSON_PROD_REVIEWED == 'true' || inputs.stack == 'prod')
+    # Only a run by hand that names prod gets here, until the environment has reviewers and KEELSON_PROD_REVIEWED says so.
     environment: prod
     runs-on: ${{ vars.KEELSON_RUNNER_PROD || vars.KEELSON_RUNNER || 'ubuntu-latest' }}
     timeout-minutes: 240 # as long as the deploy role's session

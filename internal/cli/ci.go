@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -23,9 +24,21 @@ func (a *app) ciCommand() *cobra.Command {
 		if a.json {
 			return a.printJSON(map[string]string{
 				"region": account.Region, "audience": bootstrap.Audience(account), "previewRoleArn": preview, "deployRoleArn": deploy,
+				"branch": cmp.Or(stack.Spec.CI.Branch, "main"), "environment": stack.Spec.CI.Environment, "approval": approval(stack),
 			})
 		}
 		a.print("region        %s\naudience      %s\npreview role  %s\ndeploy role   %s", account.Region, bootstrap.Audience(account), preview, deploy)
 		return nil
 	}))
+}
+
+// approval tells the pipeline whether someone must ask for a deployment. It may waive only an environment's approval.
+func approval(stack *stacks.Stack) string {
+	switch {
+	case stack.Profile.Production:
+		return "always"
+	case stack.Spec.CI.Environment != "":
+		return "environment"
+	}
+	return "none"
 }

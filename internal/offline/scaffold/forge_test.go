@@ -1,12 +1,14 @@
 package scaffold
 
 import (
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/http/cgi"
 	"net/http/httptest"
+	"os/exec"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 )
@@ -17,21 +19,24 @@ type item struct {
 	author, title, text string
 }
 
-// forge serves the part of GitHub's or GitLab's API that the pipeline uses. An item's id is its place, from 1.
+// forge serves one private repository, and the part of GitHub's or GitLab's API that the pipeline uses.
+// An item's id is its place, from 1.
 type forge struct {
 	gitLab  bool
 	url, me string
+	// repositories is the folder that holds platform.git.
+	repositories string
 
 	mu    sync.Mutex
 	items []item
 	// refuse is a method that fails.
 	refuse string
-	// environment is that of a GitHub job, and approvals is the JSON of its run's reviews.
-	environment, approvals string
+	// approvals is the JSON of a GitHub run's reviews.
+	approvals string
 }
 
 func newForge(t *testing.T, gitLab bool) *forge {
-	f, mux := &forge{gitLab: gitLab, me: "github-actions[bot]"}, http.NewServeMux()
+	f, mux := &forge{gitLab: gitLab, me: "github-actions[bot]", repositories: t.TempDir(), approvals: "[]"}, http.NewServeMux()
 	comments, comment, issues, update := "/repos/acme/platform/issues/7/comments", "/repos/acme/platform/issues/comments", "/repos/acme/platform/issues", "PATCH "
 	if gitLab {
 		f.me = "project_42_bot"
@@ -40,7 +45,7 @@ func newForge(t *testing.T, gitLab bool) *forge {
 		mux.HandleFunc("GET /user", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintf(w, `{"username": %q}`, f.me) })
 	}
 	mux.HandleFunc("GET /token", func(w http.ResponseWriter, r *http.Request) {
-		_, _ = fmt.Fprintf(w, `{"value": %q}`, f.token(r.FormValue("audience")))
+		_, _ = fmt.Fprintf(w, `{"value": %q}`, "for "+r.FormValue("audience"))
 	})
 	mux.HandleFunc("GET /repos/acme/platform/actions/runs/9/approvals", func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = fmt.Fprint(w, f.approvals)
@@ -54,6 +59,10 @@ func newForge(t *testing.T, gitLab bool) *forge {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		f.mu.Lock()
 		defer f.mu.Unlock()
+		if strings.HasPrefix(r.URL.Path, "/acme/") {
+			f.serveGit(w, r)
+			return
+		}
 		if r.Header.Get("Authorization") != "Bearer secret-token" || r.Method == f.refuse && r.URL.Path != "/token" {
 			w.WriteHeader(http.StatusForbidden)
 			return
@@ -65,17 +74,17 @@ func newForge(t *testing.T, gitLab bool) *forge {
 	return f
 }
 
-// token returns a job's token. The one for AWS is plain text, so that a test can read it in the recorded calls.
-func (f *forge) token(audience string) string {
-	if audience == "sts.amazonaws.com" {
-		return "for " + audience
+// serveGit lets only the job's token read the repository.
+func (f *forge) serveGit(w http.ResponseWriter, r *http.Request) {
+	user, password, _ := r.BasicAuth()
+	if f.gitLab && (user != "gitlab-ci-token" || password != "secret-job-token") || !f.gitLab && password != "secret-token" {
+		w.Header().Set("WWW-Authenticate", `Basic realm="forge"`)
+		w.WriteHeader(http.StatusUnauthorized)
+		return
 	}
-	claims := map[string]string{"aud": audience, "workflow": "~~~???"} // encoded, it has both characters that URLs need
-	if f.environment != "" {
-		claims["environment"] = f.environment
-	}
-	encoded, _ := json.Marshal(claims)
-	return "secret-header." + base64.RawURLEncoding.EncodeToString(encoded) + ".secret-signature"
+	git, _ := exec.LookPath("git") // the test has run it already
+	backend := cgi.Handler{Path: git, Args: []string{"http-backend"}, Root: "/acme", Env: []string{"GIT_PROJECT_ROOT=" + f.repositories, "GIT_HTTP_EXPORT_ALL=1"}}
+	backend.ServeHTTP(w, r)
 }
 
 // keys returns the forge's names for an item's id and its text.

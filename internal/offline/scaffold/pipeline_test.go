@@ -13,27 +13,33 @@ import (
 
 // tools stand in for what the pipeline runs, and record their calls. NAME_out and NAME_code say how a command ends.
 var tools = map[string]string{
-	"go": `[ "$1" != build ] || { printf %s "$build_out" >&2; exit "${build_code:-0}"; }`,
+	"go": `[ "$1" != -C ] || (cd "$2" && echo base has Pulumi.dev.yaml* and ../../*.txt) >>calls
+[ "$1" != build ] || { printf %s "$build_out" >&2; exit "${build_code:-0}"; }`,
 	"aws": `echo "aws $4 $(cat "${8#file://}") ${10}" >>calls
 printf 'key-of-%s\tsecret-key\tsecret-session\n' "${4##*-}"; exit "${aws_code:-0}"`,
 	"keelson": `case $1 in
-ci) echo '{"region": "us-east-1", "audience": "sts.amazonaws.com", "previewRoleArn": "role-preview", "deployRoleArn": "role-deploy"}' ;;
+ci) own='{"approval": "none", "environment": "", "branch": "main"}'
+	[ "$2" != prod ] || own='{"approval": "always", "environment": "prod", "branch": "main"}'
+	jq '. + {region: "us-east-1", audience: "sts.amazonaws.com", previewRoleArn: "role-preview", deployRoleArn: "role-deploy"}' <<<"${ci_out:-$own}" ;;
 charts) echo "only for the log" >&2; exit 1 ;;
 *) (IFS='|'; echo "$* $AWS_ACCESS_KEY_ID") >>calls
 	[ "$1" = check ] || echo "only for the log" >&2
-	printenv "$1_out" || echo "result of $1"; exit "$(printenv "$1_code" || echo 0)" ;;
+	printenv "$1_out" || echo "result of $1"; exit "$(printenv "$1_code" "$1_$2_code" | grep . || echo 0)" ;;
 esac`,
 }
 
 // runner runs a new project's pipeline, as a job of a forge would.
 type runner struct {
 	*forge
-	t   *testing.T
-	dir string
-	env []string
+	t *testing.T
+	// top is the checkout, and dir the project in it.
+	top, dir string
+	env      []string
 }
 
-func onEachForge(t *testing.T, test func(*testing.T, *runner)) {
+func onEachForge(t *testing.T, test func(*testing.T, *runner)) { inFolderOnEachForge(t, "", test) }
+
+func inFolderOnEachForge(t *testing.T, folder string, test func(*testing.T, *runner)) {
 	if testing.Short() {
 		t.Skip("needs jq")
 	}
@@ -41,18 +47,25 @@ func onEachForge(t *testing.T, test func(*testing.T, *runner)) {
 	must(t, err)
 	for _, name := range []string{"GitHub", "GitLab"} {
 		t.Run(name, func(t *testing.T) {
-			r := &runner{forge: newForge(t, name == "GitLab"), t: t, dir: newProject(t, released)}
+			t.Parallel()
+			r := &runner{forge: newForge(t, name == "GitLab"), t: t, top: t.TempDir()}
+			r.dir = filepath.Join(r.top, folder)
+			files, err := New(released)
+			must(t, err)
+			must(t, files.Write(r.dir))
 			for tool, script := range tools {
 				write(t, r.dir, "bin/"+tool, "#!/bin/bash\n"+script)
 			}
 			r.env = []string{"PATH=" + filepath.Join(r.dir, "bin") + ":" + filepath.Dir(jq) + ":" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "GIT_CONFIG_NOSYSTEM=1"}
 			r.git("init", "--initial-branch=main")
-			r.git("remote", "add", "origin", r.dir)
-			r.git("commit", "--allow-empty", "--message=First")
-			commit := r.git("rev-parse", "HEAD")
+			r.git("init", "--bare", filepath.Join(r.repositories, "platform.git"))
+			r.git("remote", "add", "origin", r.url+"/acme/platform.git")
+			r.git("add", ".")
+			commit := r.push("other.txt")
 			if r.gitLab {
 				r.env = append(r.env, "GITLAB_CI=true", "CI_SERVER_URL="+r.url, "CI_API_V4_URL="+r.url, "CI_PROJECT_ID=42", "CI_COMMIT_BRANCH=main",
-					"CI_COMMIT_SHA="+commit, "CI_JOB_ID=9", "CI_JOB_URL="+r.url+"/9", "KEELSON_GITLAB_TOKEN=secret-token", "KEELSON_ID_TOKEN=for sts.amazonaws.com")
+					"CI_COMMIT_SHA="+commit, "CI_JOB_ID=9", "CI_JOB_URL="+r.url+"/9", "CI_JOB_TOKEN=secret-job-token",
+					"KEELSON_GITLAB_TOKEN=secret-token", "KEELSON_ID_TOKEN=for sts.amazonaws.com")
 			} else {
 				r.env = append(r.env, "GITHUB_SERVER_URL="+r.url, "GITHUB_API_URL="+r.url, "GITHUB_REPOSITORY=acme/platform", "GITHUB_REF_NAME=main",
 					"GITHUB_SHA="+commit, "GITHUB_RUN_ID=9", "GITHUB_EVENT_NAME=push", "GITHUB_TOKEN=secret-token",
@@ -66,10 +79,20 @@ func onEachForge(t *testing.T, test func(*testing.T, *runner)) {
 func (r *runner) git(args ...string) string {
 	r.t.Helper()
 	cmd := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
-	cmd.Dir, cmd.Env = r.dir, r.env
+	cmd.Dir, cmd.Env = r.top, r.env
 	out, err := cmd.Output()
 	must(r.t, err)
 	return strings.TrimSpace(string(out))
+}
+
+// push adds a file of the repository to the forge's branch, and returns the commit.
+func (r *runner) push(name string) string {
+	r.t.Helper()
+	write(r.t, r.top, name, "new")
+	r.git("add", name)
+	r.git("commit", "--message=Add a file")
+	r.git("push", filepath.Join(r.repositories, "platform.git"), "HEAD:refs/heads/main")
+	return r.git("rev-parse", "HEAD")
 }
 
 // run wants an exit code, and returns the log and the tools' calls.
@@ -151,29 +174,68 @@ func TestAnOfflineReviewNeedsNoToken(t *testing.T) {
 	})
 }
 
+func TestAForkGetsEveryStackReviewedWithoutVariables(t *testing.T) {
+	onEachForge(t, func(t *testing.T, r *runner) {
+		must(t, os.Rename(filepath.Join(r.dir, "Pulumi.stage.yaml"), filepath.Join(r.dir, "Pulumi.prod-eu.yaml")))
+		log, calls := r.run("fork HEAD", 1, "GITHUB_TOKEN=", "check_dev_code=1")
+		wantTexts(t, log+calls, "The check failed", "!diff|dev|", "diff|prod|", "diff|prod-eu|", "!stage", "!aws")
+		r.run("fork HEAD", 0, "GITHUB_TOKEN=")
+	})
+}
+
+// The free tier of gitlab.com has no project access tokens.
+func TestOnlyGitLabDoesWithoutATokenForItsAPI(t *testing.T) {
+	onEachForge(t, func(t *testing.T, r *runner) {
+		if !r.gitLab {
+			r.run("drift dev", 1, "GITHUB_TOKEN=")
+			return
+		}
+		const none = "KEELSON_GITLAB_TOKEN="
+		log, _ := r.run("review dev HEAD 7", 0, none)
+		wantTexts(t, log, "result of preview", "KEELSON_GITLAB_TOKEN")
+		r.run("review dev HEAD 7", 1, none, "check_code=1")
+		r.run("drift dev", 0, none)
+		r.run("drift dev", 2, none, "drift_code=2")
+	})
+}
+
+func TestJobsInASubfolderMindOnlyTheirProject(t *testing.T) {
+	inFolderOnEachForge(t, "infra/platform", func(t *testing.T, r *runner) {
+		r.with(func() { r.items = []item{{author: r.me, text: "<!-- keelson review dev -->\nof another project"}} })
+		_, calls := r.run("review dev HEAD 7", 0)
+		wantTexts(t, r.last(2).text+calls, "## dev in infra/platform\n", "base has Pulumi.dev.yaml and ../../other.txt")
+
+		r.push("infra/notes.txt")
+		_, calls = r.run("deploy dev", 0)
+		wantTexts(t, calls, "up|dev")
+		r.push("infra/platform/notes.txt")
+		log, calls := r.run("deploy dev", 1)
+		wantTexts(t, log+calls, "has moved on", "!up|")
+	})
+}
+
 func TestOnlyTheBranchsNewestCommitDeploys(t *testing.T) {
 	onEachForge(t, func(t *testing.T, r *runner) {
 		_, calls := r.run("deploy dev", 0)
 		wantTexts(t, calls, "aws role-deploy for sts.amazonaws.com 14400\nup|dev|--yes key-of-deploy\n")
-		_, calls = r.run("deploy prod", 1, "ONLY_STACK=prod", "REMOVE_ADDON=a, b", "ALLOW_DELETE=$(date) --sandbox", "up_code=1")
-		wantTexts(t, calls, "up|prod|--yes|--remove-addon=a, b|--allow-delete=$(date) --sandbox key-of-deploy\n")
+		_, calls = r.run("deploy dev", 1, "ONLY_STACK=dev", "REMOVE_ADDON=a, b", "ALLOW_DELETE=$(date) --sandbox", "up_code=1")
+		wantTexts(t, calls, "up|dev|--yes|--remove-addon=a, b|--allow-delete=$(date) --sandbox key-of-deploy\n")
 
 		for env, want := range map[string]string{"ALLOW_DELETE=vpc": "must name its one stack", "aws_code=254": "cannot assume role-deploy"} {
 			log, calls := r.run("deploy dev", 1, env)
 			wantTexts(t, log+calls, want, "!up|")
 		}
-		r.git("commit", "--allow-empty", "--message=Second")
+		newest := r.push("second.txt")
 		log, calls := r.run("deploy dev", 1)
-		wantTexts(t, log+calls, "main has moved on to "+r.git("rev-parse", "HEAD"), "!aws", "!up|")
+		wantTexts(t, log+calls, "main has moved on to "+newest, "!aws", "!up|")
 		r.git("remote", "remove", "origin")
 		log, calls = r.run("deploy dev", 1)
 		wantTexts(t, log+calls, "cannot read the branch", "!up|")
 	})
 }
 
-func TestAJobInAnEnvironmentDeploysOnlyOnceSomeoneHasAsked(t *testing.T) {
+func TestProdDeploysOnlyOnceSomeoneHasAsked(t *testing.T) {
 	onEachForge(t, func(t *testing.T, r *runner) {
-		r.with(func() { r.environment, r.approvals = "prod", "[]" })
 		deploys := func(env ...string) {
 			t.Helper()
 			_, calls := r.run("deploy prod", 0, env...)
@@ -184,17 +246,26 @@ func TestAJobInAnEnvironmentDeploysOnlyOnceSomeoneHasAsked(t *testing.T) {
 			log, calls := r.run("deploy prod", 1, env...)
 			wantTexts(t, log+calls, reason, "!aws", "!up|")
 		}
-		if r.gitLab { // there the job itself is manual
-			deploys()
+		const (
+			unasked, byHand  = "since nobody", "GITHUB_EVENT_NAME=workflow_dispatch"
+			noEnvironment    = `ci_out={"approval": "always", "environment": "", "branch": "main"}`
+			stageEnvironment = `ci_out={"approval": "environment", "environment": "stage", "branch": "main"}`
+		)
+		asked := []string{byHand, "ONLY_STACK=prod"}
+		if r.gitLab {
+			asked = []string{"CI_JOB_MANUAL=true"}
+		}
+		for _, env := range []string{"CI=true", byHand, "ONLY_STACK=prod", "WITHOUT_APPROVAL=true", noEnvironment, stageEnvironment} {
+			stops(unasked, env)
+		}
+		stops("upgrade Keelson", "ci_out={}")
+		stops("only main deploys", append(asked, "GITHUB_REF_NAME=try", "CI_COMMIT_BRANCH=try")...)
+		deploys(asked...)
+		deploys(append(asked, noEnvironment)...)
+		deploys(stageEnvironment, "WITHOUT_APPROVAL=true")
+		if r.gitLab {
 			return
 		}
-		const unasked, byHand = "nobody approved", "GITHUB_EVENT_NAME=workflow_dispatch"
-		stops(unasked)
-		stops(unasked, byHand)
-		stops(unasked, "ONLY_STACK=prod")
-		stops("cannot read the job's token", "ACTIONS_ID_TOKEN_REQUEST_TOKEN=wrong")
-		deploys(byHand, "ONLY_STACK=prod")
-		deploys("WITHOUT_APPROVAL=true")
 
 		const others = `{"state": "approved", "environments": [{"name": "stage"}]}, {"state": "rejected", "environments": [{"name": "prod"}]}`
 		r.with(func() { r.approvals = "[" + others + "]" })
@@ -231,11 +302,16 @@ func TestDriftKeepsOneIssueOpenUntilTheStackIsClean(t *testing.T) {
 
 func TestGitReadsTheForgeWithTheJobsToken(t *testing.T) {
 	onEachForge(t, func(t *testing.T, r *runner) {
-		cmd := exec.Command("bash", "-ec", `. .ci/forge.sh; git ls-remote --get-url "git@$host:acme/platform.git"
-			for url in "$server" https://other.invalid; do echo "url=$url" | git credential fill || true; done`)
-		cmd.Dir, cmd.Env = r.dir, append(r.env, "CI_JOB_TOKEN=secret-token")
+		// A runner of one's own may have a helper that holds an earlier job's token.
+		r.git("config", "--global", "credential."+r.url+".helper", "!f() { echo username=old; echo password=expired; }; f")
+		cmd := exec.Command("bash", "-ec", `. .ci/forge.sh; cd /
+			for url in "$server/" "git@$host:" "ssh://git@$host/"; do git ls-remote "${url}acme/platform.git" main; done
+			echo url=https://other.invalid | git credential fill || true`)
+		cmd.Dir, cmd.Env = r.dir, r.env
 		out, err := cmd.Output()
 		must(t, err)
-		wantTexts(t, string(out), r.url+"/acme/platform.git\n", "password=secret-token", "!other.invalid")
+		if want := strings.Repeat(r.git("rev-parse", "HEAD")+"\trefs/heads/main\n", 3); string(out) != want {
+			t.Errorf("got %q, want %q", out, want)
+		}
 	})
 }

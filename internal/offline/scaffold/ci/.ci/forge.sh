@@ -15,12 +15,21 @@ else
 fi
 
 # Git reads this forge with the job's token, whether a stack file names the repository by HTTPS or by SSH.
+# The empty helper drops the runner's own, which could keep this token and offer it to the next job.
 host=${server#*://}
-export GIT_TERMINAL_PROMPT=0 GIT_CONFIG_COUNT=3 \
-	GIT_CONFIG_KEY_0="credential.$server.helper" \
-	GIT_CONFIG_VALUE_0="!f() { echo username=$git_user; echo \"password=\$$git_token\"; }; f" \
-	GIT_CONFIG_KEY_1="url.$server/.insteadOf" GIT_CONFIG_VALUE_1="git@$host:" \
-	GIT_CONFIG_KEY_2="url.$server/.insteadOf" GIT_CONFIG_VALUE_2="ssh://git@$host/"
+export GIT_TERMINAL_PROMPT=0 GIT_CONFIG_COUNT=4 \
+	GIT_CONFIG_KEY_0="credential.$server.helper" GIT_CONFIG_VALUE_0='' \
+	GIT_CONFIG_KEY_1="credential.$server.helper" \
+	GIT_CONFIG_VALUE_1="!f() { echo username=$git_user; echo \"password=\$$git_token\"; }; f" \
+	GIT_CONFIG_KEY_2="url.$server/.insteadOf" GIT_CONFIG_VALUE_2="git@$host:" \
+	GIT_CONFIG_KEY_3="url.$server/.insteadOf" GIT_CONFIG_VALUE_3="ssh://git@$host/"
+
+# can_post fails on GitLab without a token for its API, which a free project on gitlab.com cannot make for itself.
+can_post() {
+	if [ -z "${GITLAB_CI:-}" ] || [ -n "$api_token" ]; then return 0; fi
+	echo "note: the result is only in this log, since the job has no KEELSON_GITLAB_TOKEN for comments and issues" >&2
+	return 1
+}
 
 # request TOKEN CURL_ARGUMENT... keeps the token out of the list of processes.
 request() {
@@ -28,7 +37,7 @@ request() {
 }
 
 get() {
-	request "${api_token:?set KEELSON_GITLAB_TOKEN on GitLab, or pass GITHUB_TOKEN on GitHub}" --retry 3 "$api_url/$1"
+	request "${api_token:?pass GITHUB_TOKEN to the job}" --retry 3 "$api_url/$1"
 }
 
 # send METHOD PATH takes JSON on standard input. It does not retry, which could post twice.
@@ -43,11 +52,6 @@ id_token() {
 	else
 		request "$ACTIONS_ID_TOKEN_REQUEST_TOKEN" --retry 3 "$ACTIONS_ID_TOKEN_REQUEST_URL&audience=$1" | jq --exit-status --join-output .value
 	fi
-}
-
-# job_environment prints the GitHub environment that the job runs in, if any. Only the job's token tells.
-job_environment() {
-	id_token keelson | jq --raw-input --raw-output 'split(".")[1] | gsub("-"; "+") | gsub("_"; "/") | @base64d | fromjson | .environment // ""'
 }
 
 # approvals ENVIRONMENT prints the reviews that let this GitHub run into the environment, one to a line.
@@ -83,6 +87,7 @@ find_own() {
 # comment NUMBER MARKER FILE writes a pull request's one comment with that marker.
 comment() {
 	local list=$project/issues/$1/comments one=$project/issues/comments id json
+	can_post || return 0
 	if [ -n "${GITLAB_CI:-}" ]; then
 		list=$project/merge_requests/$1/notes
 		one=$list
@@ -101,6 +106,7 @@ find_issue() {
 # open_issue MARKER TITLE FILE opens the one issue with that marker, or rewrites it.
 open_issue() {
 	local number json
+	can_post || return 0
 	number=$(find_issue "$1")
 	json=$(jq --raw-input --slurp --arg marker "$1" --arg title "$2" --arg text "$issue_text" '{title: $title, ($text): "\($marker)\n\(.)"}' "$3")
 	if [ -n "$number" ]; then send "$update" "$project/issues/$number" <<<"$json"; else send POST "$project/issues" <<<"$json"; fi
@@ -108,6 +114,7 @@ open_issue() {
 
 close_issue() {
 	local number
+	can_post || return 0
 	number=$(find_issue "$1")
 	[ -z "$number" ] || send "$update" "$project/issues/$number" <<<"$closed"
 }

@@ -1,4 +1,4 @@
-# Idle until the repository's variable KEELSON_STACKS lists stacks, such as ["dev", "stage", "prod"].
+# Idle until the repository's variable KEELSON_STACKS lists stacks, such as ["dev", "stage", "prod"], but for forks.
 name: Review
 
 on: pull_request
@@ -33,13 +33,9 @@ jobs:
           NUMBER: ${{ github.event.pull_request.number }}
           GITHUB_TOKEN: ${{ github.token }}
 
-  # A fork gets no credentials and no runner of yours. Its check and diff go into the job's summary.
+  # A fork gets no credentials, no runner of yours and no variables. Its check and diff go into the job's summary.
   fork:
-    if: vars.KEELSON_STACKS && github.event.pull_request.head.repo.full_name != github.repository
-    strategy:
-      fail-fast: false
-      matrix:
-        stack: ${{ fromJSON(vars.KEELSON_STACKS) }}
+    if: github.event.pull_request.head.repo.full_name != github.repository
     runs-on: ubuntu-latest
     timeout-minutes: 60
     permissions:
@@ -50,6 +46,4 @@ jobs:
           fetch-depth: 2
           persist-credentials: false
       - uses: ./.github/actions/tools
-      - run: .ci/pipeline offline "$STACK" HEAD^1 >>"$GITHUB_STEP_SUMMARY"
-        env:
-          STACK: ${{ matrix.stack }}
+      - run: .ci/pipeline fork HEAD^1 >>"$GITHUB_STEP_SUMMARY"
