@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"path/filepath"
 
@@ -18,10 +19,11 @@ func (a *app) initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "init DIR", Short: "Write a new project that imports Keelson", Args: usageArgs(1),
 		Long: "Write a new project that imports Keelson: stack files, a Go program, the chart that Argo CD reads, and pipelines.\n" +
+			"In a subfolder of a Git repository, what the forges read goes to the repository's root.\n" +
 			"It replaces no file, and writes all or nothing.",
 		Example:           "  keelson init platform --module example.com/platform\n  keelson init platform --replace ./keelson",
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
-		RunE:              func(_ *cobra.Command, args []string) error { return a.initProject(args[0], module) },
+		RunE:              func(cmd *cobra.Command, args []string) error { return a.initProject(cmd.Context(), args[0], module) },
 	}
 	cmd.Flags().StringVar(&module.Path, "module", "", "the project's Go module (default: example.com/ and the folder's name)")
 	cmd.Flags().StringVar(&module.Version, "keelson-version", "", "the version of Keelson to import (default: this command's)")
@@ -29,7 +31,7 @@ func (a *app) initCommand() *cobra.Command {
 	return a.withJSON(cmd)
 }
 
-func (a *app) initProject(dir string, module scaffold.Module) error {
+func (a *app) initProject(ctx context.Context, dir string, module scaffold.Module) error {
 	if dir == "" { // an unset variable in a script
 		return errors.New("name the project's folder, or . for this one")
 	}
@@ -50,8 +52,18 @@ func (a *app) initProject(dir string, module scaffold.Module) error {
 	if files[schema.FileName], err = schema.JSON(stacks.New(), dir); err != nil {
 		return err
 	}
-	if err := files.Write(dir); err != nil {
+	place := scaffold.Locate(ctx, absolute)
+	if err := files.Fit(place); err != nil {
 		return err
+	}
+	if err := files.Write(place.Dir()); err != nil {
+		return err
+	}
+	if place.Folder != "" {
+		a.say("The project is the folder %s of the repository %s, so its pipelines start from that root.", place.Folder, place.Root)
+	}
+	if files[scaffold.Trigger] != nil {
+		a.say("The repository's .gitlab-ci.yml is unchanged. For GitLab, add this to its include list, as Keelson's docs/ci.md shows:\n\n  - local: /%s/%s\n", place.Folder, scaffold.Trigger)
 	}
 	if a.json {
 		return a.printJSON(map[string][]string{"files": files.Names()})
