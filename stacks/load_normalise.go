@@ -39,7 +39,7 @@ func (s *Stack) normalise() {
 	if spec.CI != nil && s.Profile.Production {
 		spec.CI.Environment = cmp.Or(spec.CI.Environment, s.Name)
 	}
-	if spec.CI != nil && spec.CI.Environment == "none" { // for a forge's plan that has no protected environments
+	if spec.CI != nil && spec.CI.Environment == "*" { // Some plans of the forges have no protected environments.
 		spec.CI.Environment = ""
 	}
 	if spec.Hub.Joins() {

@@ -107,7 +107,7 @@ type CISpec struct {
 	Host string `yaml:"host"`
 	// Branch is the branch that deploys. Default: `main`.
 	Branch string `yaml:"branch"`
-	// Environment is the protected CI environment that alone may deploy. Default: in prod, the stack's name.
+	// Environment is the protected CI environment that alone may deploy. `"*"` lets any job on the branch deploy. Default: in prod, the stack's name.
 	Environment string `yaml:"environment"`
 }
 

@@ -87,14 +87,14 @@ func TestCITellsThePipelineWhatNeedsApproval(t *testing.T) {
 	p := newOffline(t)
 	p.start("ci", "prod", "--json").exits(0, `"approval": "always"`, `"environment": "prod"`, `"branch": "main"`)
 	for ci, want := range map[string][]string{
-		"branch: trunk":     {`"approval": "none"`, `"branch": "trunk"`},
-		"environment: try":  {`"approval": "environment"`, `"environment": "try"`},
-		"environment: none": {`"approval": "none"`, `"environment": ""`},
+		"branch: trunk":    {`"approval": "none"`, `"branch": "trunk"`},
+		"environment: try": {`"approval": "environment"`, `"environment": "try"`},
+		`environment: "*"`: {`"approval": "none"`, `"environment": ""`},
 	} {
 		p.set("dev", "ci: {gitlab: acme/platform, "+ci+"}")
 		p.start("ci", "dev", "--json").exits(0, want...)
 	}
-	p.write("Pulumi.prod.yaml", strings.Replace(p.read("Pulumi.prod.yaml"), "  keelson:ci:\n", "  keelson:ci:\n    environment: none\n", 1))
+	p.write("Pulumi.prod.yaml", strings.Replace(p.read("Pulumi.prod.yaml"), "  keelson:ci:\n", "  keelson:ci:\n    environment: '*'\n", 1))
 	p.start("ci", "prod", "--json").exits(0, `"approval": "always"`, `"environment": ""`)
 }
 
