@@ -35,9 +35,20 @@ func (l *loader) checkCluster(c *Cluster) {
 	}
 	l.checkVersion(at.At("version"), c.Version)
 	for name, version := range c.EKSAddons {
-		if oneOf(at.At("eksAddons", name), name, cluster.AddonNames()...) {
-			checkFormat(at.At("eksAddons", name), version, eksAddonVersionFormat)
+		pin := at.At("eksAddons", name)
+		if oneOf(pin, name, cluster.AddonNames()...) && checkFormat(pin, version, eksAddonVersionFormat) && name == "kube-proxy" {
+			checkKubeProxy(pin, version, c.Version)
 		}
+	}
+}
+
+// checkKubeProxy applies Kubernetes' version skew policy to the one EKS add-on that it covers. Its rule for kube-proxy
+// beside a kubelet then holds too, since nodes keep to the same range.
+func checkKubeProxy(at stackfile.Cursor, pinned, clusterVersion string) {
+	controlPlane, ok := eksversion.Parse(clusterVersion)
+	if minor, _ := eksversion.OfRelease(pinned); ok && !controlPlane.Serves(minor) {
+		at.Refuse(fmt.Sprintf("pin a release of Kubernetes from %s to %s, or remove the pin", controlPlane-eksversion.MaxNodeLag, controlPlane),
+			"%s is outside the version skew that Kubernetes allows with a control plane of %s", pinned, controlPlane)
 	}
 }
 

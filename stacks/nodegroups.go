@@ -3,7 +3,6 @@ package stacks
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/cluster"
@@ -21,10 +20,7 @@ const (
 )
 
 var (
-	instanceTypeFormat = formats.New(`[a-z][-a-z0-9]*\.[-a-z0-9]+`, "an EC2 instance type", "m6i.large")
-	imageFormat        = formats.New(`[0-9]+\.[0-9]+\.[0-9]+-[0-9a-z]+`, "the release of an EKS-optimised image", "1.35.0-20260101")
-	// Graviton families have a g right after their generation.
-	gravitonType = regexp.MustCompile(`^([a-z]+[0-9]+g|a1\.)`)
+	imageFormat = formats.New(`[0-9]+\.[0-9]+\.[0-9]+-[0-9a-z]+`, "the release of an EKS-optimised image", "1.35.0-20260101")
 	// A kubelet may not give itself labels in Kubernetes' own namespaces, so such a node would never join.
 	reservedNodeLabel = regexp.MustCompile(`^([-a-z0-9.]+\.)?(kubernetes\.io|k8s\.io|eks\.amazonaws\.com)/`)
 
@@ -53,7 +49,7 @@ func (l *loader) resolveNodeGroups(c *Cluster) {
 		checkFormat(entry.at(), name, nameFormat)
 		l.checkNodeGroup(entry, group, c.Version)
 		c.NodeGroups[name] = group
-		if !slices.ContainsFunc(group.Taints, func(t cluster.Taint) bool { return t.Effect != "PreferNoSchedule" }) {
+		if takesAddons(group) {
 			untainted += group.Size
 		}
 	}
@@ -74,8 +70,8 @@ func (l *loader) checkNodeGroup(entry layers, group cluster.NodeGroup, clusterVe
 	oneOf(at("os"), group.OS, cluster.AL2023, cluster.Bottlerocket)
 	knownArch := oneOf(at("arch"), group.Arch, cluster.AMD64, cluster.ARM64)
 	eachOnce(at("instanceTypes"), group.InstanceTypes, func(at stackfile.Cursor, instanceType string) {
-		if checkFormat(at, instanceType, instanceTypeFormat) && knownArch && gravitonType.MatchString(instanceType) != (group.Arch == cluster.ARM64) {
-			at.Refuse("change the group's arch or this type", "%s is not an %s instance type", instanceType, group.Arch)
+		if checkFormat(at, instanceType, instanceTypeFormat) && knownArch {
+			checkInstanceType(at, instanceType, group)
 		}
 	})
 	between(at("size"), group.Size, 0, maxNodes)
@@ -110,7 +106,7 @@ func (l *loader) checkNodeVersion(entry layers, group cluster.NodeGroup, cluster
 	if !ok {
 		return
 	}
-	if oldest := controlPlane - eksversion.MaxNodeLag; nodes > controlPlane || nodes < oldest {
+	if oldest := controlPlane - eksversion.MaxNodeLag; !controlPlane.Serves(nodes) {
 		entry.at("version").Refuse(fmt.Sprintf("use a version from %q to %q", oldest, controlPlane), "nodes of %s cannot join a control plane of %s", nodes, controlPlane)
 	}
 	// Bottlerocket's releases have versions of their own.

@@ -85,11 +85,12 @@ func (s *karpenter) Configure(c addon.Cluster) addon.Install {
 		Roles:    []addon.Role{{ServiceAccounts: []string{karpenterServiceAccount}, Statements: karpenterPolicy(c)}},
 		Problems: s.check(c),
 	}
+	os, _, _ := strings.Cut(s.AMI, "@")
 	for _, name := range slices.Sorted(maps.Keys(s.NodePools)) {
 		if pool := s.NodePools[name]; pool.Enabled == nil || *pool.Enabled {
 			pool = pool.withDefaults(c)
 			install.Objects = append(install.Objects, pool.object(name))
-			install.Problems = append(install.Problems, pool.check(name)...)
+			install.Problems = append(install.Problems, pool.check(name, os)...)
 		}
 	}
 	monitor(&install, c, ServiceMonitor, on("serviceMonitor.enabled"))

@@ -14,7 +14,7 @@ import (
 var (
 	poolNameFormat = formats.Namespace.As("a pool's name", "batch-arm")
 	familyFormat   = formats.New(`[a-z][-a-z0-9]*[0-9][-a-z0-9]*`, "an instance family", "m7i")
-	sizeFormat     = formats.New(`(nano|micro|small|medium|([0-9]*x)?large|metal(-[0-9]+xl)?)`, "an instance size", "2xlarge")
+	sizeFormat     = formats.New(`[-a-z0-9]+`, "an instance size", "2xlarge")
 	quantityFormat = formats.New(`[0-9]+(\.[0-9]+)?([KMGTPE]i|[mkMGTPE])?`, "a quantity", "200 or 800Gi")
 	delayFormat    = formats.New(`(([0-9]+[smh])+|Never)`, "a duration in hours, minutes or seconds", "1h30m or Never")
 	budgetFormat   = formats.New(`((100|[0-9]{1,2})%|[0-9]+)`, "a number or share of nodes", "10%")
@@ -26,7 +26,7 @@ type nodePool struct {
 	Enabled *bool `yaml:"enabled"`
 	// CapacityTypes are the ways to buy instances. Default: `[on-demand, spot]`; `[on-demand]` with high availability.
 	CapacityTypes []string `yaml:"capacityTypes" enum:"on-demand,spot,reserved"`
-	// Architectures are the processors' architectures. Default: `[amd64]`.
+	// Architectures are the processors' architectures. Default: `[amd64]`; `[arm64]` if all of its `families` are.
 	Architectures []string `yaml:"architectures" enum:"amd64,arm64"`
 	// Families are instance families, such as `[m7i, c7g]`. Default: c, m and r, from generation 5.
 	Families []string `yaml:"families"`
@@ -66,7 +66,7 @@ func (n nodePool) withDefaults(c addon.Cluster) nodePool {
 		}
 	}
 	if len(n.Architectures) == 0 {
-		n.Architectures = []string{"amd64"}
+		n.Architectures = []string{n.defaultArchitecture()}
 	}
 	if len(n.Limits) == 0 {
 		n.Limits = map[string]string{"cpu": "100"}
@@ -81,7 +81,7 @@ func (n nodePool) withDefaults(c addon.Cluster) nodePool {
 	return n
 }
 
-func (n nodePool) check(name string) (p checks) {
+func (n nodePool) check(name, os string) (p checks) {
 	at := func(setting ...string) []string { return append([]string{"nodePools", name}, setting...) }
 	p.matches(name, poolNameFormat, at()...)
 	for _, capacity := range n.CapacityTypes {
@@ -92,6 +92,9 @@ func (n nodePool) check(name string) (p checks) {
 	}
 	p.each(n.Families, familyFormat, at("families")...)
 	p.each(n.Sizes, sizeFormat, at("sizes")...)
+	if len(p) == 0 {
+		p = n.checkInstances(name, os)
+	}
 	for _, resource := range slices.Sorted(maps.Keys(n.Limits)) {
 		// Karpenter takes any name, so a misspelt one would leave the pool without a limit.
 		if !strings.Contains(resource, "/") {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -25,8 +26,18 @@ func Parse(text string) (Version, bool) {
 
 func (v Version) String() string { return "1." + strconv.Itoa(int(v)) }
 
-// MaxNodeLag is how many minor versions a kubelet may be behind the API server.
+// OfRelease returns the minor version of a release of kube-proxy, such as "v1.35.0-eksbuild.2".
+func OfRelease(release string) (Version, bool) {
+	major, rest, _ := strings.Cut(strings.TrimPrefix(release, "v"), ".")
+	minor, _, _ := strings.Cut(rest, ".")
+	return Parse(major + "." + minor)
+}
+
+// MaxNodeLag is how many minor versions a kubelet or kube-proxy may be behind the API server.
 const MaxNodeLag = 3
+
+// Serves reports whether Kubernetes' version skew policy allows a kubelet or kube-proxy with an API server of this version.
+func (v Version) Serves(node Version) bool { return node <= v && node >= v-MaxNodeLag }
 
 // ExtendedPrice compares what a control plane costs in extended and in standard support.
 const ExtendedPrice = "$0.60 instead of $0.10 an hour, about $365 more a month for each cluster"
@@ -77,10 +88,11 @@ func (v Version) SupportOn(day time.Time) (support Support, ends string) {
 }
 
 // CheckChange says why a control plane cannot go from one version to another in one step, and what to set instead.
+// Whether it can go back one version depends on its history, so that is not refused here.
 func CheckChange(from, to Version) (fix string, err error) {
 	switch {
-	case to < from:
-		return fmt.Sprintf("set it to %q", from), fmt.Errorf("the cluster runs %s, and going to %s would be a downgrade", from, to)
+	case to < from-1:
+		return fmt.Sprintf("set it to %q", from), fmt.Errorf("the cluster runs %s, and going to %s would be a downgrade by more than one minor version", from, to)
 	case to > from+1:
 		return fmt.Sprintf("set it to %q and run up, then go on one version at a time", from+1),
 			fmt.Errorf("the cluster runs %s, and going to %s would skip a minor version", from, to)

@@ -49,8 +49,8 @@ func TestTheTableHasNoGapsAndMatchesItsBounds(t *testing.T) {
 	}
 }
 
-func TestAControlPlaneMovesUpOneVersionAtATime(t *testing.T) {
-	for to, want := range map[Version][2]string{33: {"downgrade", `"1.34"`}, 34: {}, 35: {}, 36: {"skip", `"1.35"`}} {
+func TestAControlPlaneMovesOneVersionAtATime(t *testing.T) {
+	for to, want := range map[Version][2]string{32: {"downgrade", `"1.34"`}, 33: {}, 34: {}, 35: {}, 36: {"skip", `"1.35"`}} {
 		fix, err := CheckChange(34, to)
 		if (err != nil) != (want[0] != "") || !strings.Contains(fmt.Sprint(err), want[0]) || !strings.Contains(fix, want[1]) {
 			t.Errorf("to %s: got %v, with the fix %q", to, err, fix)

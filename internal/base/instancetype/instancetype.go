@@ -31,11 +31,9 @@ const (
 	SystemPods = 4
 )
 
-// Name returns the name that EC2 knows it by.
-func (t Type) Name() string { return t.Family + "." + t.Size }
-
-// RunsAL2023 reports whether Amazon Linux 2023 starts on it, which on Arm takes Graviton2 or later.
-func (t Type) RunsAL2023() bool { return t.Arch != Mac && t.Family != "a1" }
+// Runs reports whether EKS's image of an operating system, al2023 or bottlerocket, starts on it. On Arm, Amazon Linux 2023
+// needs Graviton2 or later.
+func (t Type) Runs(os string) bool { return t.Arch != Mac && (t.Family != "a1" || os != "al2023") }
 
 //go:embed types.txt
 var text string
