@@ -2,14 +2,13 @@ package doctor
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
+	"github.com/keelson-platform/keelson/internal/base/instancetype"
 	"github.com/keelson-platform/keelson/internal/client/awscli"
 	"github.com/keelson-platform/keelson/stacks"
 )
@@ -41,7 +40,18 @@ func processorQuota(instanceType string, spot bool) quota {
 type nodes struct {
 	cluster string
 	size    int
-	types   []string
+	// surge is how many more nodes an upgrade may start.
+	surge int
+	types []string
+}
+
+// surge follows EKS, which starts up to two nodes in each zone, or as many as may be unavailable if that is more. For
+// Keelson's groups that is a third.
+func surge(size, zones int) int {
+	if size == 0 {
+		return 0
+	}
+	return max(2*zones, (size+2)/3)
 }
 
 type instance struct {
@@ -54,6 +64,7 @@ type tag struct{ Key, Value string }
 
 // processorQuotas returns a probe for each vCPU quota that the node groups draw on.
 func processorQuotas(stack *stacks.Stack) (probes []Probe) {
+	zones := max(len(stack.Spec.Network.Zones), len(stack.Spec.Network.PrivateSubnets))
 	wanted := map[quota][]nodes{}
 	for _, c := range stack.Clusters {
 		for _, group := range c.NodeGroups {
@@ -63,7 +74,7 @@ func processorQuotas(stack *stacks.Stack) (probes []Probe) {
 				types[q] = append(types[q], instanceType)
 			}
 			for q := range types {
-				wanted[q] = append(wanted[q], nodes{c.Name, group.Size, types[q]})
+				wanted[q] = append(wanted[q], nodes{c.Name, group.Size, surge(group.Size, zones), types[q]})
 			}
 		}
 	}
@@ -77,19 +88,36 @@ func checkProcessors(ctx context.Context, region string, q quota, groups []nodes
 	if q.code == "" {
 		return Check{"quota of " + q.name, Unknown, "Keelson does not know this family's quota", "look it up in the Service Quotas console"}
 	}
-	var total int
+	total, spare, err := processorsOf(ctx, region, groups)
+	if err != nil {
+		return Check{"quota of " + q.name, Unknown, err.Error(), readRights}
+	}
+	used, own, err := runningProcessors(ctx, region, q, groups)
+	if err != nil {
+		return Check{"quota of " + q.name, Unknown, err.Error(), readRights}
+	}
+	need := max(0, total-own)
+	limit, err := q.limit(ctx, region)
+	check := q.check(region, need, func() (int, int, error) { return used, limit, err })
+	switch {
+	case check.Status != OK || spare == 0:
+	case err != nil:
+		check = Check{check.Name, Unknown, fmt.Sprintf("an upgrade starts up to %d more: %v", spare, err), readRights}
+	case used+need+spare > limit:
+		check.Status, check.Fix = Warning, "before an upgrade, "+q.raise(region, used+need+spare)
+		check.Detail = fmt.Sprintf("the stack needs %d more, and %d of %d are in use, but an upgrade starts up to %d more", need, used, limit, spare)
+	}
+	return check
+}
+
+// runningProcessors returns how many of a quota's vCPUs are in use, and how many of those are the groups' own.
+func runningProcessors(ctx context.Context, region string, q quota, groups []nodes) (used, own int, err error) {
 	var running struct {
 		Reservations []struct{ Instances []instance }
 	}
-	var sizeErr, listErr error
-	var asking sync.WaitGroup
-	asking.Go(func() { total, sizeErr = processorsOf(ctx, region, groups) })
-	listErr = awscli.Call(ctx, region, "ec2 describe-instances --filters Name=instance-state-name,Values=pending,running", nil, &running)
-	asking.Wait()
-	if err := errors.Join(sizeErr, listErr); err != nil {
-		return Check{"quota of " + q.name, Unknown, err.Error(), readRights}
+	if err := awscli.Call(ctx, region, "ec2 describe-instances --filters Name=instance-state-name,Values=pending,running", nil, &running); err != nil {
+		return 0, 0, err
 	}
-	used, own := 0, 0
 	for _, reservation := range running.Reservations {
 		for _, i := range reservation.Instances {
 			if processorQuota(i.InstanceType, i.InstanceLifecycle == "spot") != q {
@@ -103,40 +131,43 @@ func checkProcessors(ctx context.Context, region string, q quota, groups []nodes
 			}
 		}
 	}
-	return q.check(region, total-own, func() (int, int, error) {
-		limit, err := q.limit(ctx, region)
-		return used, limit, err
-	})
+	return used, own, nil
 }
 
-func processorsOf(ctx context.Context, region string, groups []nodes) (total int, err error) {
+// processorsOf returns the groups' vCPUs, and how many more they take while all of them are upgraded at once.
+func processorsOf(ctx context.Context, region string, groups []nodes) (total, spare int, err error) {
 	perNode := map[string]int{}
 	for _, group := range groups {
-		for _, instanceType := range group.types {
-			perNode[instanceType] = 0
+		largest := 0
+		for _, name := range group.types {
+			if perNode[name] == 0 {
+				if perNode[name], err = processorsOfType(ctx, region, name); err != nil {
+					return 0, 0, err
+				}
+			}
+			largest = max(largest, perNode[name])
 		}
+		total += group.size * largest
+		spare += group.surge * largest
+	}
+	return total, spare, nil
+}
+
+// processorsOfType asks EC2 about a type that the table lacks.
+func processorsOfType(ctx context.Context, region, name string) (int, error) {
+	if t, known := instancetype.Lookup(name); known {
+		return t.VCPUs, nil
 	}
 	var answer struct {
 		InstanceTypes []struct {
-			InstanceType string
-			VCPUInfo     struct{ DefaultVCPUs int }
+			VCPUInfo struct{ DefaultVCPUs int }
 		}
 	}
-	if err := awscli.Call(ctx, region, "ec2 describe-instance-types", awscli.Input{"InstanceTypes": slices.Sorted(maps.Keys(perNode))}, &answer); err != nil {
+	if err := awscli.Call(ctx, region, "ec2 describe-instance-types", awscli.Input{"InstanceTypes": []string{name}}, &answer); err != nil {
 		return 0, err
 	}
-	for _, described := range answer.InstanceTypes {
-		perNode[described.InstanceType] = described.VCPUInfo.DefaultVCPUs
+	if len(answer.InstanceTypes) == 0 {
+		return 0, fmt.Errorf("EC2 does not describe %s in %s", name, region)
 	}
-	for _, group := range groups {
-		largest := 0
-		for _, instanceType := range group.types {
-			if perNode[instanceType] == 0 {
-				return 0, fmt.Errorf("EC2 does not describe %s in %s", instanceType, region)
-			}
-			largest = max(largest, perNode[instanceType])
-		}
-		total += group.size * largest
-	}
-	return total, nil
+	return answer.InstanceTypes[0].VCPUInfo.DefaultVCPUs, nil
 }

@@ -30,7 +30,7 @@ type counted struct {
 var countedQuotas = []counted{
 	{quota{"VPCs", "vpc", "L-F678F1CE"}, urns.VPC, listed("ec2 describe-vpcs")},
 	{quota{"internet gateways", "vpc", "L-A4707A72"}, urns.InternetGateway, listed("ec2 describe-internet-gateways")},
-	{quota{"Elastic IPs", "ec2", "L-0263D0A3"}, urns.ElasticIP, listed("ec2 describe-addresses")},
+	{quota{"Elastic IPs", "ec2", "L-0263D0A3"}, urns.ElasticIP, measureAddresses},
 	{quota{"EKS clusters", "eks", "L-1194D53C"}, urns.EKSComponent, listed("eks list-clusters")},
 	{quota{name: "IAM roles"}, "aws:iam/role:Role", measureRoles},
 	{quota{name: "hosted zones"}, urns.HostedZone, measureZones},
@@ -78,13 +78,18 @@ func (q quota) check(region string, need int, measure func() (used, limit int, e
 	}
 	check := Check{Name: name, Status: OK, Detail: fmt.Sprintf("the stack needs %d more, and %d of %d are in use", need, used, limit)}
 	if used+need > limit {
-		check.Status, check.Fix = Failed, fmt.Sprintf("free some, or ask for %d in the Service Quotas console", used+need)
-		if q.code != "" {
-			check.Fix = fmt.Sprintf("free some, or run `aws service-quotas request-service-quota-increase --region %s --service-code %s --quota-code %s --desired-value %d`",
-				region, q.service, q.code, used+need)
-		}
+		check.Status, check.Fix = Failed, q.raise(region, used+need)
 	}
 	return check
+}
+
+// raise returns the fix for a quota that is too low.
+func (q quota) raise(region string, to int) string {
+	if q.code == "" {
+		return fmt.Sprintf("free some, or ask for %d in the Service Quotas console", to)
+	}
+	return fmt.Sprintf("free some, or run `aws service-quotas request-service-quota-increase --region %s --service-code %s --quota-code %s --desired-value %d`",
+		region, q.service, q.code, to)
 }
 
 // limit falls back on AWS's default, since for some quotas an account has no value of its own.
@@ -113,6 +118,23 @@ func listed(operation string) func(context.Context, string, quota) (int, int, er
 		limit, err = q.limit(ctx, region)
 		return used, limit, err
 	}
+}
+
+// measureAddresses leaves out the addresses of Application Load Balancers, which EC2 lists and does not count.
+func measureAddresses(ctx context.Context, region string, q quota) (used, limit int, err error) {
+	var answer struct {
+		Addresses []struct{ ServiceManaged string }
+	}
+	if err := awscli.Call(ctx, region, "ec2 describe-addresses", nil, &answer); err != nil {
+		return 0, 0, err
+	}
+	for _, address := range answer.Addresses {
+		if !strings.EqualFold(address.ServiceManaged, "alb") {
+			used++
+		}
+	}
+	limit, err = q.limit(ctx, region)
+	return used, limit, err
 }
 
 func measureRoles(ctx context.Context, region string, _ quota) (used, limit int, err error) {

@@ -16,13 +16,18 @@ node='"InstanceType": "m6i.large", "CpuOptions": {"CoreCount": 1, "ThreadsPerCor
 case "$*" in
 *get-service-quota*L-1194D53C*) echo 'An error occurred (NoSuchResourceException)' >&2; exit 254;;
 *get-aws-default-service-quota*) echo '{"Quota": {"Value": 100.0}}';;
+*get-service-quota*L-DB2E81BA*) echo '{"Quota": {"Value": 19.0}}';;
+*get-service-quota*L-417A185B*) echo '{"Quota": {"Value": 90.0}}';;
+*get-service-quota*L-1945791B*) echo '{"Quota": {"Value": 100.0}}';;
 *get-service-quota*) echo '{"Quota": {"Value": 5.0}}';;
-*describe-addresses*) echo 5;;
+*describe-addresses*) echo '{"Addresses": [{}, {}, {}, {}, {"ServiceManaged": "nlb"}, {"ServiceManaged": "alb"}, {"ServiceManaged": "alb"}]}';;
 *length*) echo 4;;
 *describe-nat-gateways*) echo '{"NatGateways": [{"SubnetId": "a", "State": "available"}, {"SubnetId": "a", "State": "deleted"}, {"SubnetId": "b"}, {"SubnetId": "b"}]}';;
 *describe-subnets*) echo '{"Subnets": [{"SubnetId": "a", "AvailabilityZone": "us-east-1a"}, {"SubnetId": "b", "AvailabilityZone": "us-east-1b"}]}';;
-*describe-instance-types*) echo '{"InstanceTypes": [{"InstanceType": "m6i.large", "VCpuInfo": {"DefaultVCpus": 2}}, {"InstanceType": "c6i.xlarge", "VCpuInfo": {"DefaultVCpus": 4}}]}';;
+*describe-instance-types*'["p99.large"]'*) echo '{"InstanceTypes": [{"InstanceType": "p99.large", "VCpuInfo": {"DefaultVCpus": 18}}]}';;
 *describe-instances*) echo '{"Reservations": [{"Instances": [{'"$node"'}, {'"$node"', "InstanceLifecycle": "spot"},
+	{"InstanceType": "g5.xlarge", "CpuOptions": {"CoreCount": 2, "ThreadsPerCore": 2},
+		"Tags": [{"Key": "eks:cluster-name", "Value": "dev-hub"}, {"Key": "eks:nodegroup-name", "Value": "running"}]},
 	{'"$node"', "Tags": [{"Key": "eks:cluster-name", "Value": "dev-hub"}, {"Key": "eks:nodegroup-name", "Value": "system"}]}]}]}';;
 *) echo 'An error occurred (AccessDenied)' >&2; exit 254;;
 esac
@@ -40,6 +45,10 @@ const stackFile = `config:
   keelson:nodeGroups:
     system: {size: 3, spot: false, instanceTypes: [m6i.large, c6i.xlarge]}
     learning: {size: 1, spot: false, instanceTypes: [trn1.2xlarge]}
+    running: {size: 1, instanceTypes: [g5.xlarge]}
+    idle: {size: 0, instanceTypes: [g5.48xlarge]}
+    unheard-of: {size: 1, instanceTypes: [p99.large]}
+    many: {size: 20, instanceTypes: [inf2.xlarge]}
 `
 
 func TestQuotasCompareWhatIsLackingWithTheRoomLeft(t *testing.T) {
@@ -70,6 +79,9 @@ func TestQuotasCompareWhatIsLackingWithTheRoomLeft(t *testing.T) {
 		"NAT gateways in a zone":   "ok: the stack needs 1 more, and 1 of 5",
 		"IAM roles":                "unknown: ",
 		"standard on-demand vCPUs": "failed: the stack needs 10 more, and 4 of 5",
+		"G and VT on-demand vCPUs": "warning: the stack needs 0 more, and 4 of 19 are in use, but an upgrade starts up to 16 more; before an upgrade, free some, or run `aws service-quotas request-service-quota-increase --region us-east-1 --service-code ec2 --quota-code L-DB2E81BA --desired-value 20`",
+		"P on-demand vCPUs":        "ok: the stack needs 18 more, and 0 of 90",
+		"Inf on-demand vCPUs":      "warning: the stack needs 80 more, and 0 of 100 are in use, but an upgrade starts up to 28 more",
 		"trn on-demand vCPUs":      "unknown: ",
 	} {
 		if !strings.HasPrefix(found[name], want) {
