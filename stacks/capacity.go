@@ -6,8 +6,8 @@ const (
 	previewBaseMB = 1400
 	// previewClusterMB is what it takes for each running cluster with the whole catalogue.
 	previewClusterMB = 225
-	// runnerGB is the memory of a usual CI runner.
-	runnerGB = 16
+	// runnerGB is the memory of GitHub's runner for a private repository, and of GitLab's default one.
+	runnerGB = 8
 
 	roomyClusters = (runnerGB*1000 - previewBaseMB) / previewClusterMB
 )
@@ -16,7 +16,7 @@ const (
 func (l *loader) checkCapacity() {
 	if n := len(l.Clusters); n > roomyClusters {
 		l.file.At("clusters").Warn("split it into stacks that join one hub, or give Pulumi that much memory",
-			"a preview of %d running clusters takes up to %d GB of memory, and %d GB hold %d",
+			"a preview of %d running clusters takes up to %d GB of memory, and the %d GB of a usual CI runner hold %d",
 			n, (previewBaseMB+n*previewClusterMB+999)/1000, runnerGB, roomyClusters)
 	}
 }
