@@ -188,7 +188,7 @@ func TestNodeGroupsAreChecked(t *testing.T) {
 	var cases [][2]string
 	for _, tt := range [][2]string{
 		{"os: bottlerocket, arch: arm64, instanceTypes: [c7gn.large], image: 1.50.0-abcdef12", ""},
-		{`version: "1.32", image: 1.32.0-20260101, size: 0, maxSize: 9, instanceTypes: [g4dn.xlarge]`, ""},
+		{`version: "1.32", image: 1.32.0-20260101, size: 0, maxSize: 9, instanceTypes: [i4i.xlarge]`, ""},
 		{"os: al2", "os: Amazon Linux 2…al2023"},
 		{"arch: x86_64", "arch: …amd64, arm64"},
 		{"instanceTypes: [m7g.large]", "instanceTypes[0]: …not an amd64"},

@@ -73,6 +73,7 @@ func (p Program) Load(dir, name string) (*Stack, error) {
 	l.checkSources()
 	l.applyOverrides()
 	l.resolveAddons()
+	l.checkRoom()
 	l.checkTeams()
 	l.checkSiblings(dir)
 	l.resolveApps()

@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/keelson-platform/keelson/components/cluster"
-	"github.com/keelson-platform/keelson/internal/base/eksversion"
 	"github.com/keelson-platform/keelson/internal/base/kubeconfig"
 	"github.com/keelson-platform/keelson/internal/base/names"
 	"github.com/keelson-platform/keelson/internal/operate/teardown"
@@ -123,11 +122,7 @@ func (d *deployment) checkUpdate(c *Cluster, running *eks.LookupClusterResult) {
 		at.Refuse("rename this cluster, or name that one with existing", "the account has a cluster %s that this stack did not create", c.Name)
 		return
 	}
-	from, known := eksversion.Parse(running.Version)
-	to, _ := eksversion.Parse(c.Version)
-	if fix, err := eksversion.CheckChange(from, to); known && err != nil {
-		at.At("version").Refuse(fix, "%v", err)
-	}
+	d.checkVersionChange(c, running.Version)
 	d.controlPlaneZones[c.Key] = running.Tags[zonesTag]
 	for zone := range strings.FieldsSeq(running.Tags[zonesTag]) {
 		if !slices.Contains(d.Spec.Network.Zones, zone) {

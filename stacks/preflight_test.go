@@ -45,6 +45,7 @@ func (runningAccount) NewResource(args pulumi.MockResourceArgs) (string, resourc
 
 func TestRunRefusesWhatTheAccountWouldBeforeAnyResource(t *testing.T) {
 	t.Setenv(options.BackendVariable, "s3://example-dev")
+	t.Setenv("PATH", t.TempDir()) // without the AWS CLI
 	hub := func(keys string) string { return "clusters: {hub: {" + keys + "}}" }
 	zones := func(letters string) string {
 		return "network: {cidr: 10.10.0.0/16, zones: [us-east-1" + strings.Join(strings.Split(letters, ""), ", us-east-1") + "]}"
@@ -61,7 +62,8 @@ func TestRunRefusesWhatTheAccountWouldBeforeAnyResource(t *testing.T) {
 		{account: runningAccount{role: "keelson-dev-preview"}, sections: []string{"ci: {github: example/platform}"}, want: "access.admins: …not among the admins"},
 		{account: runningAccount{owner: "other"}, want: "clusters.hub: …that this stack did not create"},
 		{sections: []string{hub(`version: "1.36"`)}, want: "clusters.hub.version: …would skip a minor version"},
-		{sections: []string{hub(`version: "1.33"`)}, want: "clusters.hub.version: …would be a downgrade"},
+		{sections: []string{hub(`version: "1.32"`)}, want: "clusters.hub.version: …would be a downgrade"},
+		{sections: []string{hub(`version: "1.33"`)}, want: "clusters.hub.version: …no telling whether EKS would go back to 1.33"},
 		{sections: []string{hub(`version: "1.35", nodeGroups: {old: {version: "1.34"}}`)}, want: "clusters.hub.nodeGroups.old.version: …group old of hub is new"},
 		{sections: []string{zones("ac")}, want: "network.zones: …put us-east-1b back"},
 		{sections: []string{zones("abd")}, want: "network.zones[2]: …has no zone us-east-1d"},

@@ -71,6 +71,20 @@ func TestAStackChangesHandsAndGrowsInPlace(t *testing.T) {
 		p.wantNoChanges("dev")
 		p.inShell("dev", "aws eks describe-cluster --name dev-hub --query cluster.version").exits(0, "1.35")
 	})
+	p.longStep("the upgrade is rolled back, nodes first, and made again", func(t *testing.T) {
+		const batch = `batch: {os: bottlerocket, arch: arm64, spot: true, taints: [{key: batch, effect: NoSchedule}]`
+		p.set("dev", `clusters: {hub: {version: "1.34"}}`)
+		p.startUp("dev").exits(1, "only after these have", "node group system", "kube-proxy")
+		p.set("dev", `clusters: {hub: {version: "1.35", eksAddons: {kube-proxy: v1.34.0-eksbuild.2}, nodeGroups: {system: {version: "1.34"}, `+batch+`, version: "1.34"}}}}`)
+		p.up("dev")
+		p.set("dev", `clusters: {hub: {version: "1.34", nodeGroups: {`+batch+`}}}}`)
+		wantChanges(t, p.changes("dev", "--as", previewRole), []string{"update"}, "update aws:eks/cluster:Cluster hub-eksCluster")
+		p.up("dev", "--as", deploy)
+		p.wantNoChanges("dev")
+		p.inShell("dev", "aws eks describe-cluster --name dev-hub --query cluster.version").exits(0, "1.34")
+		p.set("dev", `clusters: {hub: {version: "1.35", nodeGroups: {`+batch+`}}}}`)
+		p.up("dev")
+	})
 	p.step("another stack uses its VPC, and a third only that stack's cluster", func(t *testing.T) { tryExisting(t, p) })
 	p.longStep("another admin destroys it", func(*testing.T) {
 		p.ok("destroy", "guest", "--sandbox")

@@ -76,7 +76,7 @@ func TestBadSettingsAreRefusedAtTheirKeyWithAFix(t *testing.T) {
 			"nodePools: {a: {capacityTypes: [ondemand]}}":           "nodePools/a/capacityTypes",
 			"nodePools: {a: {architectures: [x86_64]}}":             "nodePools/a/architectures",
 			"nodePools: {a: {families: [m7i.large]}}":               "nodePools/a/families",
-			"nodePools: {a: {sizes: [huge]}}":                       "nodePools/a/sizes",
+			"nodePools: {a: {sizes: [m7i.large]}}":                  "nodePools/a/sizes",
 			`nodePools: {a: {limits: {cpus: "8"}}}`:                 "nodePools/a/limits/cpus",
 			"nodePools: {a: {limits: {memory: 8GB}}}":               "nodePools/a/limits/memory",
 			"nodePools: {a: {labels: {team: a b}}}":                 "nodePools/a/labels/team",

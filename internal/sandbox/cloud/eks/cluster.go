@@ -3,6 +3,7 @@ package eks
 import (
 	"context"
 	"sync"
+	"time"
 )
 
 const (
@@ -48,6 +49,7 @@ type cluster struct {
 	entries      map[string]*accessEntry // by principal
 	associations map[string]*association // by id
 	updates      map[string]update
+	upgradedAt   time.Time // zero if there is no upgrade to roll back
 }
 
 // clusterSpec is what CreateCluster takes and DescribeCluster gives back.

@@ -1,6 +1,11 @@
 package eks
 
-import "github.com/keelson-platform/keelson/internal/sandbox/cloud/wire"
+import (
+	"slices"
+	"time"
+
+	"github.com/keelson-platform/keelson/internal/sandbox/cloud/wire"
+)
 
 type update struct {
 	ID        string    `json:"id"`
@@ -19,6 +24,13 @@ func (s *Service) updated(in call, c *cluster, kind string) ([]byte, error) {
 	}
 	c.updates[u.ID] = u
 	return answer("update", u)
+}
+
+func listUpdates(in call, c *cluster) ([]byte, error) {
+	query := in.URL.Query()
+	return answer("updateIds", slices.DeleteFunc(sortedKeys(c.updates), func(id string) bool {
+		return c.updates[id].nodegroup != query.Get("nodegroupName") || c.updates[id].addon != query.Get("addonName")
+	}))
 }
 
 func describeUpdate(in call, c *cluster) ([]byte, error) {
@@ -68,16 +80,30 @@ func (s *Service) updateClusterVersion(in call, c *cluster) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if request.Version != c.Version+1 {
+	back := s.canRollBack(c, request.Version)
+	if request.Version != c.Version+1 && !back {
 		return nil, invalidParameter("Unsupported Kubernetes minor version update from %s to %s", c.Version, request.Version)
 	}
 	for _, g := range c.nodegroups {
+		if g.Version > request.Version {
+			return nil, invalidParameter("Nodegroup %s is at %s, which is newer than %s. Roll it back first.", g.Name, g.Version, request.Version)
+		}
 		if request.Version-g.Version > maxSkew {
 			return nil, invalidParameter("Nodegroup %s is at %s, too far behind %s. Update it first.", g.Name, g.Version, request.Version)
 		}
 	}
 	c.Version = request.Version
+	if back {
+		c.upgradedAt = time.Time{}
+		return s.updated(in, c, "VersionRollback")
+	}
+	c.upgradedAt = s.now()
 	return s.updated(in, c, "VersionUpdate")
+}
+
+// canRollBack reports whether a version is the one that the cluster was upgraded from, at most seven days ago.
+func (s *Service) canRollBack(c *cluster, to version) bool {
+	return to == c.Version-1 && s.now().Sub(c.upgradedAt) <= 7*24*time.Hour
 }
 
 func (s *Service) associateEncryption(in call, c *cluster) ([]byte, error) {

@@ -80,7 +80,7 @@ func (s *Service) updateNodegroupVersion(in call, c *cluster) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if image.Version < g.Version {
+	if image.Version < g.Version && !s.canRollBack(c, image.Version) {
 		return nil, invalidParameter("Nodegroup %s cannot go back from %s to %s.", g.Name, g.Version, image.Version)
 	}
 	g.nodeImage, g.ModifiedAt = image, s.stamp()

@@ -27,6 +27,7 @@ func (s *Service) routes() *http.ServeMux {
 		{"POST " + one + "/update-config", "UpdateClusterConfig", s.write(s.updateClusterConfig)},
 		{"POST " + one + "/updates", "UpdateClusterVersion", s.write(s.updateClusterVersion)},
 		{"POST " + one + "/encryption-config/associate", "AssociateEncryptionConfig", s.write(s.associateEncryption)},
+		{"GET " + one + "/updates", "ListUpdates", s.read(listUpdates)},
 		{"GET " + one + "/updates/{update}", "DescribeUpdate", s.read(describeUpdate)},
 
 		{"POST " + nodegroups, "CreateNodegroup", s.write(s.createNodegroup)},
