@@ -17,11 +17,7 @@ import (
 // maxSetSize leaves room for the status below etcd's limit of about 1.5 MB.
 const maxSetSize = 1 << 20
 
-var (
-	appPathFormat   = formats.New(`\.|`+formats.FolderPattern, "a folder inside the repository", "deploy/web")
-	valueFileFormat = formats.New(`[\w.-]+(/[\w.-]+)*`, "a file's path, from the chart's folder", "values-prod.yaml")
-	chartNameFormat = formats.New(`\w[\w.-]*`, "a chart's name", "web")
-)
+var chartNameFormat = formats.New(`\w[\w.-]*`, "a chart's name", "web")
 
 var reservedAppNames = []string{"objects", "kube"}
 
@@ -174,7 +170,6 @@ func (l *loader) place(a *apps.App, c *Cluster) apps.Placement {
 	if at("valueFiles").Key() == entry[1].At("valueFiles").Key() {
 		p.ValueFiles = own.ValueFiles
 	}
-	checkItems(at("valueFiles"), p.ValueFiles, valueFileFormat)
 	if a.Chart != "" {
 		checkFormat(at("revision"), p.Revision, formats.Version)
 		if p.Path != "" {
@@ -186,7 +181,10 @@ func (l *loader) place(a *apps.App, c *Cluster) apps.Placement {
 		}
 		p.Revision = cmp.Or(p.Revision, "main")
 		checkFormat(at("revision"), p.Revision, formats.Revision)
-		checkFormat(at("path"), p.Path, appPathFormat)
+		checkFormat(at("path"), p.Path, formats.Folder.As(formats.Folder.What, "deploy/web"))
+	}
+	if !at("path").Failed() {
+		checkItems(at("valueFiles"), p.ValueFiles, formats.ValueFile(p.Path))
 	}
 	for _, key := range []string{"values", "valueFiles"} {
 		if at(key).IsFilled() && (a.Type == apps.Kustomize || a.Type == apps.Directory) {
@@ -213,11 +211,11 @@ func (l *loader) redirectApps() {
 	localOnly := l.options.AppsLocalOnly
 	l.Apps = slices.DeleteFunc(l.Apps, func(a *apps.App) bool {
 		switch own := a.Chart == "" && gitops.SameRepo(a.Repo, l.ownRepo); {
-		case own && l.Spec.GitOps.Repo != l.ownRepo:
-			a.Repo = l.Spec.GitOps.Repo
-		case !own && localOnly:
+		case localOnly && (!own || fetchesValues(a)):
 			l.leftOut = append(l.leftOut, "application "+a.Name+" is left out, since only the project's own repository can be read here")
 			return true
+		case own && l.Spec.GitOps.Repo != l.ownRepo:
+			a.Repo = l.Spec.GitOps.Repo
 		}
 		if localOnly && a.Previews != nil && !formats.IsLoopbackURL(a.Previews.API) {
 			l.leftOut = append(l.leftOut, "the previews of "+a.Name+" are left out, since only a forge on loopback can be reached here")
@@ -225,4 +223,12 @@ func (l *loader) redirectApps() {
 		}
 		return false
 	})
+}
+
+// fetchesValues reports whether one of an application's value files is a URL.
+func fetchesValues(a *apps.App) bool {
+	fetches := func(p apps.Placement) bool {
+		return slices.ContainsFunc(p.ValueFiles, func(file string) bool { return strings.HasPrefix(file, "https://") })
+	}
+	return slices.ContainsFunc(a.Placements, fetches) || a.Previews != nil && fetches(a.Previews.Placement)
 }

@@ -22,7 +22,7 @@ var (
 	imageNameFormat  = formats.New(`\w[\w.-]*((:[0-9]+)?(/[\w.-]+)+)?`, "an image's name without a tag", "web")
 	constraintFormat = formats.New(`[~^]?v?[0-9]+(\.[0-9x*]+){0,2}(-0)?`, "a range of versions", `"^1.2" or 1.2.x`)
 	// fixedRevision matches what is a commit or a release's tag in all likelihood.
-	fixedRevision = regexp.MustCompile(`^([0-9a-f]{40}|v?[0-9]+\.[0-9]+\.[0-9]+.*|refs/tags/.*)$`)
+	fixedRevision = regexp.MustCompile(`^([0-9a-f]{40}|(.+@)?v?[0-9]+\.[0-9]+\.[0-9]+.*|refs/tags/.*)$`)
 )
 
 func (l *loader) resolveImages(a *apps.App, spec AppSpec) {
@@ -174,7 +174,8 @@ func (l *loader) checkWriteBack(a *apps.App) {
 			}
 			at.Refuse("name a branch", "Image Updater commits to the revision, and %s is a tag or a commit", p.Revision)
 		case !a.Follows() && len(a.Images) > 0 && gitops.SameRepo(a.Repo, l.ownRepo):
-			if _, err := os.Stat(filepath.Join(l.dir, file)); err == nil {
+			fromProject, _ := filepath.Rel(l.Spec.GitOps.Path, file) // it fails only for paths that are refused
+			if _, err := os.Stat(filepath.Join(l.dir, fromProject)); err == nil && fromProject != "" {
 				entry[0].At("images").Refuse("delete that file", "%s, which Image Updater writes, would override the pinned images", file)
 			}
 		}

@@ -52,7 +52,8 @@ func (d *deployment) prepareGitOps(c *Cluster, releases map[string]pulumi.Resour
 		return err
 	case Flux:
 		objects, err := target.Flux(d.ctx, flux.Cluster{
-			Set: c.GitOps, Repo: d.Spec.GitOps.Repo, Revision: d.Spec.GitOps.Revision, Path: c.Flux.Path, Secret: c.Flux.Secret,
+			Set: c.GitOps, Repo: d.Spec.GitOps.Repo, Revision: d.Spec.GitOps.Revision, Folder: d.Spec.GitOps.Path,
+			Path: c.Flux.Path, Secret: c.Flux.Secret,
 		}, slices.Concat(prepared, []pulumi.Resource{releases[catalog.Flux.Name]}))
 		d.delivered[c.Key] = append(d.delivered[c.Key], objects...)
 		return err

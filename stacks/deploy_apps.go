@@ -41,7 +41,7 @@ func (d *deployment) pinImages() error {
 
 func (d *deployment) applications() apps.Stack {
 	s := apps.Stack{
-		Fleet: gitops.Fleet{Stack: d.Name, Repo: d.Spec.GitOps.Repo, Revision: d.Spec.GitOps.Revision},
+		Fleet: gitops.Fleet{Stack: d.Name, Repo: d.Spec.GitOps.Repo, Revision: d.Spec.GitOps.Revision, Folder: d.Spec.GitOps.Path},
 		Apps:  d.Apps, Digests: map[string]string{}, Nonce: time.Now().UTC().Format(time.RFC3339Nano), Preserve: d.Profile.Production,
 	}
 	if d.offline {

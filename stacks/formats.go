@@ -21,8 +21,6 @@ var (
 	tagKeyFormat    = formats.New(`[\pL\pN_ .:/=+@-]{1,128}`, "a tag's key of up to 128 letters, digits, spaces and _.:/=+@-", "cost-centre")
 	tagFormat       = formats.New(`[\pL\pN_ .:/=+@-]{0,256}`, "a tag's value of up to 256 letters, digits, spaces and _.:/=+@-", "platform")
 	groupFormat     = formats.New(`[^\s,"]([^,"\r\n]*[^\s,"])?`, "a group without commas or quotes", "shop-developers")
-
-	teamRepoFormat = formats.New(`[\w.-]+(://(git@)?[\w.-]+(:[0-9]+)?|@[\w.-]+:[\w.-]+|\.[\w.-]+)(/[\w.~%+*/-]*)?`, "a repository's URL without credentials, with * only in its path", "https://github.com/example/shop-*")
 )
 
 // checkFormat refuses a value of another format, or a missing one, and reports whether it passed.
@@ -33,10 +31,10 @@ func checkFormat(at stackfile.Cursor, value string, f formats.Format) bool {
 		return true
 	case value == "":
 		at.Reject("set it, as in "+f.Example, "is required")
-	case strings.Contains(value, "://") && strings.ContainsAny(value, "@?"): // it may hold a password
-		at.Reject("write it like "+f.Example, "is not %s", f.What)
 	case f.Matches(strings.TrimSpace(value)):
 		at.Reject("remove the space or line break around it", "%.100q is not %s", value, f.What)
+	case f.Private || strings.Contains(value, "://") && strings.ContainsAny(value, "@?"): // it may hold a password
+		at.Reject("write it like "+f.Example, "is not %s", f.What)
 	default:
 		at.Reject("write it like "+f.Example, "%.100q is not %s", value, f.What)
 	}

@@ -20,11 +20,11 @@ func (d *deployment) checkRepository() error {
 		return nil
 	}
 	source := d.Spec.GitOps
-	stale, err := gitrepo.StaleChartFiles(d.ctx.Context(), d.dir, source.Repo, source.Revision)
+	stale, err := gitrepo.StaleChartFiles(d.ctx.Context(), d.dir, source.Repo, source.Revision, source.Path)
 	if err != nil {
 		d.file.At("gitops").Refuse("correct the repository or the revision, or give git credentials for it", "cannot read %s: %v", source.Revision, err)
 	} else if len(stale) > 0 {
-		d.file.At("gitops", "revision").Refuse("push this project's charts folder there, or name a revision that has it",
+		d.file.At("gitops", "revision").Refuse(gitrepo.StaleChartFix(d.ctx.Context(), d.dir, source.Path),
 			"%s of %s lacks the chart that this version of the program needs: %s", source.Revision, source.Repo, strings.Join(stale, ", "))
 	}
 	return nil

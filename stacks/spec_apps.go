@@ -44,9 +44,9 @@ type AppPlacementSpec struct {
 	// Revision is a branch, tag or commit. With `chart`, it is the chart's exact version. Default: `main`, or `gitops.revision`
 	// in that repository.
 	Revision string `yaml:"revision"`
-	// Path is a folder in Git. Required, unless `chart`.
+	// Path is a folder, from the repository's root. Required, unless `chart`.
 	Path string `yaml:"path"`
-	// ValueFiles are files of Helm values, from the chart's folder.
+	// ValueFiles are [files of Helm values](apps.md#paths), from the chart's folder or, with a leading slash, from the root.
 	ValueFiles []string `yaml:"valueFiles"`
 	// Values are Helm values. Nulls and `{{ }}` arrive as written. Secrets are refused: use an ExternalSecret.
 	Values addon.Values `yaml:"values"`

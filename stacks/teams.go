@@ -20,7 +20,7 @@ func (l *loader) checkTeams() {
 		if len(spec.Repos) == 0 || len(spec.Namespaces) == 0 {
 			at.Refuse("list its repos and its namespaces", "the team could deploy nothing")
 		}
-		checkItems(at.At("repos"), spec.Repos, teamRepoFormat)
+		checkItems(at.At("repos"), spec.Repos, formats.RepoPattern)
 		checkItems(at.At("kinds"), spec.Kinds, formats.Kind)
 		checkItems(at.At("groups"), spec.Groups, groupFormat)
 		eachOnce(at.At("clusters"), spec.Clusters, func(at stackfile.Cursor, key string) { oneOf(at, key, clusters...) })

@@ -10,11 +10,8 @@ import (
 	"github.com/keelson-platform/keelson/internal/base/formats"
 )
 
-// A URL with a user name and password would put them into plans.
-var repoURLFormat = formats.New(`((https|oci)://[^\s@{}]+|(ssh://)?git@[^\s@{}]+)`, "an https://, oci:// or SSH URL without credentials", "https://github.com/example")
-
 type argoRepository struct {
-	// URL starts with `https://`, `oci://`, `ssh://git@` or `git@`. The credential goes to every URL that starts with this text,
+	// URL starts with `https://`, `oci://`, `ssh://USER@` or `USER@`. The credential goes to every URL that starts with this text,
 	// so end a host or group with a slash. Required.
 	URL string `yaml:"url"`
 	// Charts marks a Helm repository. An `oci://` URL is always one.
@@ -41,14 +38,15 @@ func (s *argoCD) connectRepositories(install *addon.Install, p *checks) {
 
 func (r argoRepository) check(p *checks, name string) {
 	p.matches(name, formats.ObjectName, "repositories", name)
-	p.matches(r.URL, repoURLFormat, "repositories", name, "url")
 	p.secret(r.Password, "repositories", name, "password")
 	p.secret(r.SSHKey, "repositories", name, "sshKey")
 	given := slices.DeleteFunc([]string{r.Password, r.SSHKey, r.SecretsManager}, func(s string) bool { return s == "" })
-	ssh := strings.HasPrefix(strings.TrimPrefix(r.URL, "ssh://"), "git@")
+	ssh := formats.IsSSH(r.URL)
 	switch {
 	case isLate(r.URL):
 		p.refuse("the kind of repository depends on the URL, so it cannot be a secret", "set it in plain text", "repositories", name, "url")
+	case !formats.RepoPrefix.Matches(r.URL): // it may hold a password, so the message leaves it out
+		p.refuse("is not "+formats.RepoPrefix.What, "write it like "+formats.RepoPrefix.Example, "repositories", name, "url")
 	case len(given) != 1:
 		p.refuse("needs exactly one credential", "set one of password, sshKey and secretsManager", "repositories", name)
 	case ssh && r.Password != "", !ssh && r.SSHKey != "":

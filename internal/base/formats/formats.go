@@ -10,21 +10,26 @@ import (
 
 // Format is what a text must look like.
 type Format struct {
-	pattern *regexp.Regexp
+	matches func(string) bool
 	// What completes "is not", and Example is a value that passes.
 	What, Example string
+	// Private says that no message may repeat a text that fails.
+	Private bool
 }
 
 // New takes a pattern for the whole text.
 func New(pattern, what, example string) Format {
-	return Format{regexp.MustCompile(`^(` + pattern + `)$`), what, example}
+	return Format{matches: regexp.MustCompile(`^(` + pattern + `)$`).MatchString, What: what, Example: example}
 }
 
 // Matches reports whether a text has the format.
-func (f Format) Matches(text string) bool { return f.pattern.MatchString(text) }
+func (f Format) Matches(text string) bool { return f.matches(text) }
 
 // As returns the same format under other words.
-func (f Format) As(what, example string) Format { return Format{f.pattern, what, example} }
+func (f Format) As(what, example string) Format {
+	f.What, f.Example = what, example
+	return f
+}
 
 // Parts of patterns.
 const (
@@ -32,7 +37,6 @@ const (
 	DNSNamePattern  = DNSLabelPattern + `(\.` + DNSLabelPattern + `)*`
 	// URLRestPattern is what follows the scheme in a URL without credentials or a query.
 	URLRestPattern = `[\w.-]+(:[0-9]+)?(/[\w.~%+/-]*)?`
-	FolderPattern  = `(\./)?[\w-][\w.-]*(/[\w-][\w.-]*)*/?`
 
 	labelPattern = `[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?`
 	iamARN       = `arn:[-a-z]+:iam::[0-9]{12}:`
@@ -68,9 +72,6 @@ var (
 // The formats of charts and repositories.
 var (
 	Version       = New(`v?[0-9]+\.[0-9]+\.[0-9]+([-+][\w.+-]+)?`, "an exact version", `"1.2.3"`)
-	Revision      = New(`\w([\w.+/-]*[\w+-])?`, "a branch, a tag or a commit", "main")
-	Folder        = New(FolderPattern, "a folder inside the repository", "clusters/shop")
-	GitRepo       = New(`(https://|ssh://git@)`+URLRestPattern+`|git@[\w.-]+:[\w.~/-]+`, "an https:// or SSH URL without credentials", "https://github.com/example/platform.git")
 	ChartRepo     = New(`(https|oci)://`+URLRestPattern, "an https:// or oci:// URL without credentials", "https://charts.example.com")
 	GitLabProject = New(`[\w.-]+(/[\w.-]+)+`, "a GitLab project", "example/platform")
 )

@@ -8,7 +8,7 @@ import (
 func TestAFormatTakesItsExampleAndNothingAroundIt(t *testing.T) {
 	for _, f := range []Format{
 		Account, Region, KnownRegion, EKSName, Principal, Role, VPC, Subnet, ZoneID, Domain, Namespace, ObjectName, Subdomain, LabelKey, LabelValue, Kind,
-		Version, Revision, Folder, GitRepo, ChartRepo, GitLabProject,
+		Version, Revision, Branch, Folder, GitRepo, ChartRepo, GitLabProject,
 	} {
 		example := strings.Trim(strings.TrimSuffix(f.Example, ", in quotes"), `"`)
 		if !f.Matches(example) {

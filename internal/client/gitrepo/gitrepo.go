@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -20,21 +21,22 @@ import (
 
 const timeout = 3 * time.Minute
 
-// StaleChartFiles lists the files of the chart that are missing, different or surplus at a revision of a repository.
-// It changes nothing in the checkout, whose credentials and objects it uses where it can.
-func StaleChartFiles(ctx context.Context, checkout, repo, revision string) ([]string, error) {
+// StaleChartFiles lists the files of the chart that are missing, different or surplus at a revision of a repository,
+// for a project in that folder of it. It changes nothing in the checkout, whose credentials and objects it uses where it can.
+func StaleChartFiles(ctx context.Context, checkout, repo, revision, folder string) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	listing, err := listInCheckout(ctx, checkout, repo, revision)
+	listing, err := listInCheckout(ctx, checkout, repo, revision, folder)
 	if err != nil {
-		if listing, err = listFetched(ctx, repo, revision); err != nil {
+		if listing, err = listFetched(ctx, repo, revision, folder); err != nil {
 			return nil, err
 		}
 	}
 	found := map[string]string{}
-	for line := range strings.Lines(listing) { // MODE TYPE ID, a tab, and the path
-		about, path, _ := strings.Cut(strings.TrimSpace(line), "\t")
-		found[path] = about[strings.LastIndex(about, " ")+1:]
+	for entry := range strings.SplitSeq(listing, "\x00") { // MODE TYPE ID, a tab, and the path
+		if about, file, ok := strings.Cut(entry, "\t"); ok {
+			found[file] = about[strings.LastIndex(about, " ")+1:]
+		}
 	}
 	var stale []string
 	err = fs.WalkDir(charts.Files, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -42,14 +44,23 @@ func StaleChartFiles(ctx context.Context, checkout, repo, revision string) ([]st
 			return err
 		}
 		content, err := charts.Files.ReadFile(name)
-		path := "charts/" + name
-		if found[path] != blobID(content) && found[path] != blobID(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))) {
-			stale = append(stale, path)
+		file := path.Join(folder, "charts", name)
+		if found[file] != blobID(content) && found[file] != blobID(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))) {
+			stale = append(stale, file)
 		}
-		delete(found, path)
+		delete(found, file)
 		return err
 	})
 	return append(stale, slices.Sorted(maps.Keys(found))...), err
+}
+
+// StaleChartFix says what to do about the files that StaleChartFiles lists.
+func StaleChartFix(ctx context.Context, checkout, folder string) string {
+	const push = "push this project's charts folder there, or name a revision that has it"
+	if place, found := Locate(ctx, checkout); found && place.Correction(folder) != "" {
+		return place.Correction(folder) + "; or " + push
+	}
+	return push
 }
 
 func blobID(content []byte) string {
@@ -57,16 +68,16 @@ func blobID(content []byte) string {
 }
 
 // listInCheckout asks the repository what a branch or tag points at, and fails unless the checkout has that commit.
-func listInCheckout(ctx context.Context, checkout, repo, revision string) (string, error) {
+func listInCheckout(ctx context.Context, checkout, repo, revision, folder string) (string, error) {
 	refs, err := git(ctx, checkout, "ls-remote", "--exit-code", "--", repo, "refs/heads/"+revision, "refs/tags/"+revision)
 	if err != nil {
 		return "", err
 	}
 	commit, _, _ := strings.Cut(refs, "\t")
-	return listChart(ctx, checkout, commit)
+	return listChart(ctx, checkout, commit, folder)
 }
 
-func listFetched(ctx context.Context, repo, revision string) (string, error) {
+func listFetched(ctx context.Context, repo, revision, folder string) (string, error) {
 	scratch, err := os.MkdirTemp("", "keelson-git-")
 	if err != nil {
 		return "", err
@@ -81,11 +92,11 @@ func listFetched(ctx context.Context, repo, revision string) (string, error) {
 			return "", err
 		}
 	}
-	return listChart(ctx, scratch, "FETCH_HEAD")
+	return listChart(ctx, scratch, "FETCH_HEAD", folder)
 }
 
-func listChart(ctx context.Context, dir, commit string) (string, error) {
-	return git(ctx, dir, "ls-tree", "-r", "--full-tree", commit, "--", gitops.ChartPath)
+func listChart(ctx context.Context, dir, commit, folder string) (string, error) {
+	return git(ctx, dir, "ls-tree", "-r", "-z", "--full-tree", commit, "--", ":(literal)"+gitops.ChartIn(folder))
 }
 
 func git(ctx context.Context, dir string, args ...string) (string, error) {

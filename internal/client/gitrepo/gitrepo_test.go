@@ -37,20 +37,29 @@ func TestStaleChartFiles(t *testing.T) {
 	must(os.WriteFile(filepath.Join(repo, "charts/keelson/values.yaml"), []byte("edited"), 0o600))
 	must(os.WriteFile(filepath.Join(repo, "charts/keelson/templates/more.yaml"), nil, 0o600))
 	commit("edited")
+	const folder, scoped = ":größe/my [eks]", "@acme/platform@1.0.0"
+	must(os.CopyFS(filepath.Join(repo, folder, "charts"), charts.Files))
+	commit(scoped)
 
 	for name, checkout := range map[string]string{"in a checkout": repo, "elsewhere": t.TempDir()} {
 		t.Run(name, func(t *testing.T) {
 			for revision, want := range map[string][]string{
 				"current": nil, current: nil, "main": {"charts/keelson/values.yaml", "charts/keelson/templates/more.yaml"},
 			} {
-				if got, err := StaleChartFiles(t.Context(), checkout, "file://"+repo, revision); err != nil || !slices.Equal(got, want) {
+				if got, err := StaleChartFiles(t.Context(), checkout, "file://"+repo, revision, ""); err != nil || !slices.Equal(got, want) {
 					t.Errorf("%s: got %q, %v", revision, got, err)
 				}
 			}
-			if got, err := StaleChartFiles(t.Context(), checkout, "file://"+repo, "empty"); err != nil || !slices.Contains(got, "charts/keelson/Chart.yaml") {
+			if got, err := StaleChartFiles(t.Context(), checkout, "file://"+repo, "empty", ""); err != nil || !slices.Contains(got, "charts/keelson/Chart.yaml") {
 				t.Errorf("without the chart: got %q, %v", got, err)
 			}
-			if _, err := StaleChartFiles(t.Context(), checkout, "file://"+repo, "unknown"); err == nil {
+			if got, err := StaleChartFiles(t.Context(), checkout, "file://"+repo, scoped, "./"+folder+"/"); err != nil || len(got) > 0 {
+				t.Errorf("in a subfolder: got %q, %v", got, err)
+			}
+			if got, err := StaleChartFiles(t.Context(), checkout, "file://"+repo, "current", folder); err != nil || !slices.Contains(got, folder+"/charts/keelson/Chart.yaml") {
+				t.Errorf("before the move to a subfolder: got %q, %v", got, err)
+			}
+			if _, err := StaleChartFiles(t.Context(), checkout, "file://"+repo, "unknown", ""); err == nil {
 				t.Error("an unknown revision passed")
 			}
 		})

@@ -20,8 +20,8 @@ const ownName = "keelson"
 type Cluster struct {
 	// Set must be resolved for GitOps, so that a chart's CRDs are no step of their own.
 	Set *addon.Set
-	// Repo and Revision locate the project in Git.
-	Repo, Revision string
+	// Repo, Revision and Folder locate the project in Git.
+	Repo, Revision, Folder string
 	// Path is the folder of the team's manifests, and Secret holds the repository's credentials. Either may be empty.
 	Path, Secret string
 }
@@ -57,7 +57,7 @@ func (c Cluster) Objects(encode func(document any) any) []Object {
 		for _, needed := range step.Needs { // dependsOn orders installs and upgrades, but not removals
 			after = append(after, releases[needed])
 		}
-		releases[step] = add(helmRelease(step, source), after...)
+		releases[step] = add(c.helmRelease(step, source), after...)
 	}
 	if c.Path != "" {
 		source := c.gitRepository()

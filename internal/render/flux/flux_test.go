@@ -154,10 +154,11 @@ func TestChartsOfOneRepositoryShareItsSource(t *testing.T) {
 func TestGitURLsAreWrittenAsFluxAcceptsThem(t *testing.T) {
 	c := everything(t)
 	for repo, want := range map[string]string{
-		"https://example.com/a.git":        "https://example.com/a.git",
-		"ssh://git@example.com:2222/a.git": "ssh://git@example.com:2222/a.git",
-		"git@example.com:team/a.git":       "ssh://git@example.com/team/a.git",
-		"git@example.com:/srv/a.git":       "ssh://git@example.com/srv/a.git",
+		"acme@vs-ssh.visualstudio.com:v3/acme/My%20Shop/web": "ssh://acme@vs-ssh.visualstudio.com/v3/acme/My%2520Shop/web",
+		"https://example.com/a.git":                          "https://example.com/a.git",
+		"ssh://git@example.com:2222/a.git":                   "ssh://git@example.com:2222/a.git",
+		"git@example.com:team/a.git":                         "ssh://git@example.com/team/a.git",
+		"git@example.com:/srv/a.git":                         "ssh://git@example.com/srv/a.git",
 	} {
 		c.Repo = repo
 		expect(t, find(t, c, gitID).Body, map[string]string{"spec.url": `"` + want + `"`})
@@ -168,6 +169,7 @@ func TestARevisionsFormDecidesItsKind(t *testing.T) {
 	c := everything(t)
 	for revision, field := range map[string]string{
 		"main": "branch", "release/1.2.3": "branch", "1.2": "branch", "deadbeef": "branch",
+		"web@1.4.0": "tag", "@acme/web@v1.4.0-rc.1": "tag", "web@next": "branch",
 		"v1.2.3": "tag", "1.2.3-rc.1": "tag",
 		"refs/tags/stable": "name", "refs/heads/v1.2.3": "name",
 		strings.Repeat("a1", 20): "commit",
@@ -187,4 +189,11 @@ func TestDriftDetectionIgnoresTheUnstableFieldsThatAPointerCanName(t *testing.T)
 		`{"paths":["/spec/conversion/webhook/clientConfig/caBundle"],"target":{"group":"apiextensions.k8s.io","kind":"CustomResourceDefinition"}},` +
 		`{"paths":["/metadata/annotations/a~1b~0c","/spec/replicas"],"target":{"group":"a\\.io","kind":"Thing","name":"one"}},` +
 		`{"paths":["/data"],"target":{"kind":"Secret"}}]`})
+}
+
+func TestTheChartIsReadFromTheProjectsFolderAndTheManifestsFromTheRoot(t *testing.T) {
+	c := everything(t)
+	c.Folder = "./infra/eks/"
+	expect(t, find(t, c, "HelmRelease.helm.toolkit.fluxcd.io/flux-system/app.objects").Body, map[string]string{"spec.chart.spec.chart": `"./infra/eks/charts/keelson"`})
+	expect(t, find(t, c, kustomizationID).Body, map[string]string{"spec.path": `"clusters/shop"`})
 }

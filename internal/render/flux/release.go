@@ -43,11 +43,11 @@ func helmName(step *addon.Step) string {
 	return name[:helmNameLimit-len(end)] + end
 }
 
-func helmRelease(step *addon.Step, source addon.Object) addon.Object {
+func (c Cluster) helmRelease(step *addon.Step, source addon.Object) addon.Object {
 	r := step.Of
 	chart := addon.Values{"chart": r.Chart.Name, "version": r.Chart.Version}
 	if step.Phase == addon.Objects { // by revision, so that a change to the chart needs no new version
-		chart = addon.Values{"chart": "./" + gitops.ChartPath, "reconcileStrategy": "Revision"}
+		chart = addon.Values{"chart": "./" + gitops.ChartIn(c.Folder), "reconcileStrategy": "Revision"}
 	}
 	chart["sourceRef"] = reference(source)
 

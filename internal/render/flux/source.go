@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/base/tree"
 )
 
@@ -16,7 +17,7 @@ var (
 	privateECR = regexp.MustCompile(`^oci://[0-9]{12}\.dkr\.ecr(-fips)?\.[-a-z0-9]+\.amazonaws\.com(\.cn)?(/|$)`)
 	notInName  = regexp.MustCompile(`[^a-z0-9]+`)
 	commitHash = regexp.MustCompile(`^[0-9a-fA-F]{40}$`)
-	versionTag = regexp.MustCompile(`^v?[0-9]+\.[0-9]+\.[0-9]+([-+][\w.+-]+)?$`)
+	versionTag = regexp.MustCompile(`^(.+@)?v?[0-9]+\.[0-9]+\.[0-9]+([-+][\w.+-]+)?$`)
 )
 
 // chartRepository returns the source of every chart in a repository. An OCIRepository would hold the chart's version
@@ -44,13 +45,13 @@ func (c Cluster) gitRepository() addon.Object {
 	return object(sourceAPI, "GitRepository", ownName, spec)
 }
 
-// gitURL rewrites git@host:path, which Flux refuses.
+// gitURL rewrites USER@HOST:PATH, which Flux refuses.
 func gitURL(repo string) string {
-	if strings.Contains(repo, "://") {
-		return repo
+	if parsed, _ := formats.ParseRepo(repo); parsed.Short {
+		// That form's path is sent as it is written, and a URL's is decoded first.
+		return "ssh://" + parsed.User + "@" + parsed.Host + "/" + strings.ReplaceAll(strings.TrimPrefix(parsed.Path, "/"), "%", "%25")
 	}
-	host, path, _ := strings.Cut(repo, ":")
-	return "ssh://" + host + "/" + strings.TrimPrefix(path, "/")
+	return repo
 }
 
 // gitRef goes by the revision's form: Flux must be told which kind of reference it is, and does not try one after another.

@@ -6,6 +6,8 @@
 package gitops
 
 import (
+	"path"
+
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/base/names"
 )
@@ -13,8 +15,11 @@ import (
 // Namespace is Argo CD's.
 const Namespace = "argocd"
 
-// ChartPath is where the project's repository holds the chart that prints Applications and objects.
+// ChartPath is where the project holds the chart that prints Applications and objects.
 const ChartPath = "charts/keelson"
+
+// ChartIn returns the chart's path from the repository's root, for a project in this folder. The root may be "".
+func ChartIn(folder string) string { return path.Join(folder, ChartPath) }
 
 // The labels and annotations on clusters' Secrets and on Applications.
 const (
@@ -43,8 +48,8 @@ const InfraServiceAccount = "keelson-infra"
 // Fleet is the part of a stack that Argo CD delivers.
 type Fleet struct {
 	Stack string
-	// Repo and Revision locate the project in Git.
-	Repo, Revision string
+	// Repo, Revision and Folder locate the project in Git.
+	Repo, Revision, Folder string
 	// Shared is the stack's add-ons, resolved for AnyCluster.
 	Shared *addon.Set
 	// Clusters are by their keys in the stack file.
@@ -82,7 +87,7 @@ func (f Fleet) clusterName(key string) string { return names.Cluster(f.Stack, ke
 
 // Source locates the chart that prints Applications and objects.
 func (f Fleet) Source() addon.Values {
-	return addon.Values{"repoURL": f.Repo, "targetRevision": f.Revision, "path": ChartPath}
+	return addon.Values{"repoURL": f.Repo, "targetRevision": f.Revision, "path": ChartIn(f.Folder)}
 }
 
 // Object returns one of the stack's Argo CD objects on the hub.

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/keelson-platform/keelson/internal/base/formats"
 )
 
 // SameRepo reports whether Argo CD takes two URLs for one repository.
@@ -20,7 +22,7 @@ func AllowsRepo(patterns []string, repo string) bool {
 
 func normalRepo(repo string) string {
 	repo = strings.TrimSuffix(strings.ToLower(repo), ".git")
-	if !strings.Contains(repo, "://") && strings.Contains(repo, "@") {
+	if parsed, _ := formats.ParseRepo(repo); parsed.Short {
 		return strings.Replace(repo, ":", "/", 1)
 	}
 	return strings.TrimPrefix(repo, "ssh://")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/base/options"
+	"github.com/keelson-platform/keelson/internal/client/gitrepo"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 	"github.com/keelson-platform/keelson/internal/sandbox/sources"
 	"github.com/keelson-platform/keelson/stacks"
@@ -17,6 +18,9 @@ import (
 // publish serves the stack's charts and the project's repository, and says which charts are stand-ins.
 func (t Target) publish(ctx context.Context, stack *stacks.Stack, chartDir string) (sources.Published, error) {
 	content := sources.Content{ChartDir: chartDir, ProjectDir: t.ProjectDir, Revisions: []string{stack.Spec.GitOps.Revision}}
+	if place, found := gitrepo.Locate(ctx, t.ProjectDir); found { // a forge serves the whole repository
+		content.ProjectDir, content.Folder = place.Root, place.Folder
+	}
 	for _, c := range stack.Clusters {
 		for _, resolved := range c.Addons() {
 			chart := declaration(resolved)

@@ -7,6 +7,8 @@ type Content struct {
 	ChartDir string `json:"chartDir,omitempty"`
 	// ProjectDir is the folder that becomes the root of the Git repository. Empty publishes charts only.
 	ProjectDir string `json:"projectDir,omitempty"`
+	// Folder leads from there to the project, if that is in a subfolder. Beyond it, only files that Git tracks are served.
+	Folder string `json:"folder,omitempty"`
 	// Revisions are the Git revisions that the stack refers to: branches, tags, HEAD or full commit ids.
 	Revisions []string `json:"revisions,omitempty"`
 }

@@ -66,7 +66,7 @@ func (r repository) run(ctx context.Context, in invocation, args ...string) (str
 }
 
 // publish snapshots the project and points the revisions at the snapshot, all of them or none.
-func (r repository) publish(ctx context.Context, project string, revisions []string) error {
+func (r repository) publish(ctx context.Context, project, folder string, revisions []string) error {
 	if r.git == "" {
 		return errors.New("git is not among the sandbox's tools")
 	}
@@ -80,7 +80,7 @@ func (r repository) publish(ctx context.Context, project string, revisions []str
 	if err := r.create(ctx); err != nil {
 		return err
 	}
-	snapshot, err := r.snapshot(ctx, project)
+	snapshot, err := r.snapshot(ctx, project, folder)
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 const snapshotRef = "refs/heads/keelson-sandbox"
 
 // snapshot returns a commit of the project's working tree: the last one, if the content is the same.
-func (r repository) snapshot(ctx context.Context, project string) (string, error) {
+func (r repository) snapshot(ctx context.Context, project, folder string) (string, error) {
 	scratch, err := os.MkdirTemp(r.home, "snapshot-")
 	if err != nil {
 		return "", err
@@ -21,7 +21,7 @@ func (r repository) snapshot(ctx context.Context, project string) (string, error
 	defer func() { _ = os.RemoveAll(scratch) }()
 	index := []string{"GIT_INDEX_FILE=" + filepath.Join(scratch, "index")}
 
-	files, err := r.listFiles(ctx, project, index)
+	files, err := r.listFiles(ctx, project, folder, index)
 	if err != nil {
 		return "", err
 	}
@@ -50,9 +50,9 @@ func (r repository) snapshot(ctx context.Context, project string) (string, error
 	return r.run(ctx, invocation{}, args...)
 }
 
-// listFiles returns what a commit of everything in dir would hold: the files that are not ignored, and
-// those that are tracked although they are. A submodule's files count as the project's own.
-func (r repository) listFiles(ctx context.Context, dir string, emptyIndex []string) ([]string, error) {
+// listFiles returns what a commit of dir would hold after adding one of its folders: the files that are tracked, and
+// those in the folder that are not ignored. A submodule's files count as the project's own.
+func (r repository) listFiles(ctx context.Context, dir, folder string, emptyIndex []string) ([]string, error) {
 	args := []string{"ls-files", "-z", "--others", "--exclude-standard"}
 	var tracked string
 	if own, ok := gitDirOf(dir); ok {
@@ -63,6 +63,7 @@ func (r repository) listFiles(ctx context.Context, dir string, emptyIndex []stri
 		in := invocation{workTree: dir, env: []string{"GIT_INDEX_FILE=" + filepath.Join(own.private, "index")}}
 		tracked, _ = r.run(ctx, in, "ls-files", "-z", "--cached")
 	}
+	args = append(args, "--", ":(literal)"+path.Clean(folder))
 	unignored, err := r.run(ctx, invocation{workTree: dir, env: emptyIndex}, args...)
 	if err != nil {
 		return nil, err
@@ -79,7 +80,7 @@ func (r repository) listFiles(ctx context.Context, dir string, emptyIndex []stri
 		case !info.IsDir():
 			files = append(files, name)
 		case exists(filepath.Join(dir, name, ".git")):
-			nested, err := r.listFiles(ctx, filepath.Join(dir, name), emptyIndex)
+			nested, err := r.listFiles(ctx, filepath.Join(dir, name), ".", emptyIndex)
 			if err != nil {
 				return nil, err
 			}

@@ -76,6 +76,17 @@ func TestTheWorkingTreeIsServedWithoutTouchingTheProject(t *testing.T) {
 	f.equal("content", f.run(dir, "git", "show", "HEAD:edited"), "new")
 }
 
+func TestBeyondAProjectsFolderOnlyTrackedFilesAreServed(t *testing.T) {
+	f := newFixtureWithTools(t)
+	root := t.TempDir()
+	f.commit(root, map[string]string{".gitignore": "*.log", "web/tracked": "old"})
+	f.write(root, map[string]string{"web/tracked": "new", "web/private": "", "i/private": "", "[infra]/added": "", "[infra]/ignored.log": ""})
+
+	dir := f.checkout(f.publish(Content{ProjectDir: root, Folder: "[infra]"}).GitURL, "HEAD")
+	f.equal("files", f.files(dir), ".gitignore [infra]/added web/tracked")
+	f.equal("content", f.run(dir, "git", "show", "HEAD:web/tracked"), "new")
+}
+
 func TestOnlyAChangeMakesACommit(t *testing.T) {
 	f := newFixtureWithTools(t)
 	project := f.write(t.TempDir(), map[string]string{"a": "1"})

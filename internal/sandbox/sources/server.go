@@ -77,7 +77,7 @@ func (s *Server) Publish(ctx context.Context, baseURL string, c Content) (Publis
 		return Published{}, fmt.Errorf("serve charts: %w", err)
 	}
 	if c.ProjectDir != "" {
-		if err := s.git.publish(ctx, c.ProjectDir, c.Revisions); err != nil {
+		if err := s.git.publish(ctx, c.ProjectDir, c.Folder, c.Revisions); err != nil {
 			return Published{}, fmt.Errorf("serve %s to Argo CD: %w", c.ProjectDir, err)
 		}
 	}

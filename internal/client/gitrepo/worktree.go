@@ -1,0 +1,39 @@
+package gitrepo
+
+import (
+	"context"
+	"path"
+	"strconv"
+	"strings"
+)
+
+// Place is where a project lies in a Git work tree.
+type Place struct {
+	// Root is the work tree's folder, and Folder leads from there to the project. It is "." at the root.
+	Root, Folder string
+}
+
+// Locate finds the work tree whose commits would hold the project in dir. It fails if git knows none, or if that work
+// tree ignores the project.
+func Locate(ctx context.Context, dir string) (Place, bool) {
+	out, err := git(ctx, dir, "rev-parse", "--show-toplevel", "--show-prefix")
+	if err != nil {
+		return Place{}, false
+	}
+	if _, err := git(ctx, dir, "check-ignore", "--quiet", "Pulumi.yaml"); err == nil {
+		return Place{}, false
+	}
+	root, prefix, _ := strings.Cut(strings.TrimSuffix(out, "\n"), "\n")
+	return Place{Root: root, Folder: path.Clean(prefix)}, true
+}
+
+// Correction says how to make keelson:gitops.path name the project's folder. It is empty if it already does.
+func (p Place) Correction(configured string) string {
+	switch p.Folder {
+	case path.Clean(configured):
+		return ""
+	case ".":
+		return "remove path from keelson:gitops"
+	}
+	return "under keelson:gitops, write path: " + strconv.Quote(p.Folder)
+}
