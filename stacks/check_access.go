@@ -130,6 +130,6 @@ func (l *loader) checkCI() {
 	checkOptional(at.At("github"), ci.GitHub, gitHubFormat)
 	checkOptional(at.At("gitlab"), ci.GitLab, formats.GitLabProject)
 	checkOptional(at.At("host"), ci.Host, formats.Domain)
-	checkOptional(at.At("branch"), ci.Branch, formats.Revision)
+	checkUnreadRef(at.At("branch"), ci.Branch, formats.Branch)
 	checkOptional(at.At("environment"), ci.Environment, formats.LabelValue)
 }

@@ -53,23 +53,6 @@ func (l *loader) checkIdentity() {
 	}
 }
 
-func (l *loader) checkSources() {
-	at := l.file.At("gitops")
-	if l.Spec.GitOps.Repo != "" || slices.ContainsFunc(l.Clusters, func(c *Cluster) bool { return c.Delivery != Helm }) {
-		checkFormat(at.At("repo"), l.Spec.GitOps.Repo, formats.GitRepo)
-	}
-	checkFormat(at.At("revision"), l.Spec.GitOps.Revision, formats.Revision)
-	for _, c := range l.Clusters {
-		if c.Delivery == Flux && l.Spec.GitOps.Revision == "HEAD" {
-			at.At("revision").Refuse("name the branch", "Flux cannot follow HEAD")
-		}
-		if c.Delivery == Flux && c.Flux.Secret == "" && strings.Contains(l.Spec.GitOps.Repo, "git@") {
-			l.file.At("clusters", c.Key, "flux", "secret").Refuse("name the Secret in flux-system that holds the key", "Flux needs a key to read a repository over SSH")
-		}
-	}
-	checkOptional(l.file.At("charts", "mirror"), l.Spec.Charts.Mirror, formats.ChartRepo)
-}
-
 const privateNameFix = "use a public domain, or set certificate: false"
 
 func (l *loader) checkDNS() {

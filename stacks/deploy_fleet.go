@@ -19,7 +19,7 @@ import (
 //
 // The ApplicationSet and the Secrets do not wait for each other: the chart holds a cluster still until both are in.
 func (d *deployment) declareFleet() error {
-	fleet := gitops.Fleet{Stack: d.Name, Repo: d.Spec.GitOps.Repo, Revision: d.Spec.GitOps.Revision, Shared: d.shared, Clusters: map[string]*addon.Set{}}
+	fleet := gitops.Fleet{Stack: d.Name, Repo: d.Spec.GitOps.Repo, Revision: d.Spec.GitOps.Revision, Folder: d.Spec.GitOps.Path, Shared: d.shared, Clusters: map[string]*addon.Set{}}
 	for _, c := range d.Clusters {
 		if c.Delivery == ArgoCD {
 			fleet.Clusters[c.Key] = c.GitOps

@@ -140,6 +140,8 @@ type GitOpsSpec struct {
 	Repo string `yaml:"repo"`
 	// Revision is a branch, tag or commit. Default: `main`.
 	Revision string `yaml:"revision"`
+	// Path is the [project's folder](fleet.md#a-project-in-a-subfolder) in the repository. Default: the root.
+	Path string `yaml:"path"`
 }
 
 // ChartsSpec says where charts come from.

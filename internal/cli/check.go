@@ -10,7 +10,6 @@ import (
 
 	"github.com/keelson-platform/keelson/internal/offline/plan"
 	"github.com/keelson-platform/keelson/internal/offline/scaffold"
-	"github.com/keelson-platform/keelson/internal/render/apps"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 	"github.com/keelson-platform/keelson/stacks"
 )
@@ -32,7 +31,7 @@ func (a *app) checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			problems = slices.Concat(stack.Problems(), plan.Check(stack), problems)
+			problems = slices.Concat(stack.Problems(), plan.Check(stack), problems, a.folderProblems(cmd.Context(), stack))
 			ok := !slices.ContainsFunc(problems, func(p stacks.Problem) bool { return !p.Warning })
 			if a.json {
 				return a.checkAsJSON(cmd.Context(), stack, ok, problems, m)
@@ -80,9 +79,7 @@ func (a *app) checkAsJSON(ctx context.Context, stack *stacks.Stack, ok bool, pro
 
 // chartProblems are only warnings in a project that init did not write, since that may keep its chart elsewhere.
 func (a *app) chartProblems(stack *stacks.Stack) ([]stacks.Problem, error) {
-	needed := slices.ContainsFunc(stack.Clusters, func(c *stacks.Cluster) bool { return c.Delivery != stacks.Helm }) ||
-		slices.ContainsFunc(stack.Apps, func(app *apps.App) bool { return app.Previews != nil })
-	if !needed {
+	if !readsChart(stack) {
 		return nil, nil
 	}
 	stale, err := scaffold.StaleChart(a.dir)

@@ -13,7 +13,6 @@ import (
 var (
 	stackFormat       = formats.New(`[A-Za-z0-9][\w-]{0,47}`, "a stack's name", "dev")
 	gitHubFormat      = formats.New(`[\w.-]+/[\w.-]+|[\w.-]+@\d+/[\w.-]+@\d+`, "a GitHub repository", "example/platform")
-	branchFormat      = formats.New(`[\w.+@/-]{1,255}`, "a branch", "main")
 	environmentFormat = formats.New(`[\w./-][\w ./-]{0,254}`, "an environment", "prod")
 )
 
@@ -65,7 +64,7 @@ func (c CI) Validate() error {
 		p.match("CI host", c.Host, formats.Domain, "use a host name in lower case, without scheme, port or path")
 	}
 	if c.Branch != "" {
-		p.match("CI branch", c.Branch, branchFormat, "name one branch"+literal)
+		p.match("CI branch", c.Branch, formats.Branch, "name one branch"+literal)
 	}
 	if strings.HasPrefix(c.Branch, "refs/") {
 		p = append(p, fmt.Errorf("CI branch %q is a ref: use the branch's name alone, such as main", c.Branch))

@@ -102,10 +102,10 @@ func Repository(stack *stacks.Stack, checkout, repo string) Probe {
 			return Skip(name, "nothing reads its chart: Pulumi installs all add-ons, and no application has previews")
 		}
 		revision := stack.Spec.GitOps.Revision
-		stale, err := gitrepo.StaleChartFiles(ctx, checkout, repo, revision)
+		stale, err := gitrepo.StaleChartFiles(ctx, checkout, repo, revision, stack.Spec.GitOps.Path)
 		if err == nil && len(stale) > 0 {
 			return Check{name, Failed, fmt.Sprintf("%s of %s differs from the program's chart in %s", revision, repo, strings.Join(stale, ", ")),
-				"push this project's charts folder there, or name a revision that has it"}
+				gitrepo.StaleChartFix(ctx, checkout, stack.Spec.GitOps.Path)}
 		}
 		return Judge(name, fmt.Sprintf("%s of %s has the chart", revision, repo), err, "correct keelson:gitops, or give git credentials for the repository")
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/keelson-platform/keelson/internal/client/argo"
 	"github.com/keelson-platform/keelson/internal/client/kube"
@@ -63,7 +64,7 @@ func (f Fleet) AppStatus(ctx context.Context) []Row {
 		row := rowOf(a)
 		if row.Preview = labels[gitops.PreviewLabel]; row.Preview == "" {
 			row.Sync, row.Reason = OutOfSync, "it is no longer in the stack file, and has yet to be removed"
-		} else if a.Spec.Source.Path == gitops.ChartPath && row.Reason == "" {
+		} else if strings.HasSuffix("/"+a.Spec.Source.Path, "/"+gitops.ChartPath) && row.Reason == "" {
 			continue // the preview's namespace, which is in order
 		}
 		row.Cluster, row.App = labels[gitops.ClusterLabel], labels[gitops.AppLabel]
