@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/catalog"
+	"github.com/keelson-platform/keelson/internal/base/formats"
 	"github.com/keelson-platform/keelson/internal/base/options"
 	"github.com/keelson-platform/keelson/internal/base/reserved"
 	"github.com/keelson-platform/keelson/internal/base/tree"
@@ -27,8 +28,6 @@ var (
 	// exampleAccounts are those of Keelson's examples, and of AWS's documentation.
 	exampleAccounts = []string{"111111111111", "222222222222", "333333333333", "123456789012", "111122223333", "444455556666"}
 	exampleRepo     = regexp.MustCompile(`^(.*[/@]git(hub|lab)\.com[/:])?example/`)
-	// hostOfRepo finds the host in a URL, and in Git's user@host:path.
-	hostOfRepo = regexp.MustCompile(`^(?:\w+://)?(?:[^@/]+@)?([^/:]+).*`)
 )
 
 const exampleBackend = "s3://example-keelson-"
@@ -103,7 +102,9 @@ func (s *Stack) exampleNames() (found []placeholder) {
 		}
 	}
 	repository := func(at stackfile.Cursor, name string) {
-		if _, example := reserved.Example(hostOfRepo.ReplaceAllString(name, "$1")); example || exampleRepo.MatchString(name) {
+		parsed, _ := formats.ParseRepo(name)
+		host, _, _ := strings.Cut(parsed.Host, ":")
+		if _, example := reserved.Example(host); example || exampleRepo.MatchString(name) {
 			found = append(found, placeholder{at, "this is an example's repository", "name this project's own", false})
 		}
 	}

@@ -10,12 +10,12 @@ import (
 
 func TestAPreviewThatCannotStartIsACommentToo(t *testing.T) {
 	p := newOffline(t)
-	if out := p.start("preview", "prod", "--markdown").exits(1); !strings.HasPrefix(out, "### Preview of `prod`\n\n**It failed**") || !strings.Contains(out, "keelson bootstrap prod") {
+	if out := p.start("preview", "prod", "--markdown").exits(1); !strings.HasPrefix(out, "### Preview of `prod`\n\n**It failed**") || !strings.Contains(out, "EKS refuses 203.0.113.0/24") {
 		t.Errorf("got\n%s", out)
 	}
 	p.start("preview", "prod", "--markdown", "--json").exits(1, "either --json or --markdown")
 	p.start("preview", "prod", "--markdown", "--max-size", "10").exits(1, "must be 1000 or more")
-	p.start("up", "prod", "--allow-delete", "shop").exits(1, "such as cluster/shop")
+	p.start("up", "prod", "--sandbox", "--allow-delete", "shop").exits(1, "such as cluster/shop")
 }
 
 // tryPullRequests previews edits to the stack that the release has deployed, and leaves it as it was.

@@ -2,7 +2,9 @@ package gitrepo
 
 import (
 	"context"
+	"os"
 	"path"
+	"path/filepath"
 	"strconv"
 	"strings"
 )
@@ -13,18 +15,22 @@ type Place struct {
 	Root, Folder string
 }
 
-// Locate finds the work tree whose commits would hold the project in dir. It fails if git knows none, or if that work
-// tree ignores the project.
+// Locate finds the work tree whose commits would hold the project in dir, which need not exist yet. It fails if git
+// knows none, or if that work tree ignores the project.
 func Locate(ctx context.Context, dir string) (Place, bool) {
+	missing := "."
+	for _, err := os.Stat(dir); err != nil && dir != filepath.Dir(dir); _, err = os.Stat(dir) {
+		dir, missing = filepath.Dir(dir), path.Join(filepath.Base(dir), missing)
+	}
 	out, err := git(ctx, dir, "rev-parse", "--show-toplevel", "--show-prefix")
 	if err != nil {
 		return Place{}, false
 	}
-	if _, err := git(ctx, dir, "check-ignore", "--quiet", "Pulumi.yaml"); err == nil {
+	if _, err := git(ctx, dir, "check-ignore", "--quiet", "--", "./"+path.Join(missing, "Pulumi.yaml")); err == nil {
 		return Place{}, false
 	}
 	root, prefix, _ := strings.Cut(strings.TrimSuffix(out, "\n"), "\n")
-	return Place{Root: root, Folder: path.Clean(prefix)}, true
+	return Place{Root: root, Folder: path.Join(prefix, missing)}, true
 }
 
 // Correction says how to make keelson:gitops.path name the project's folder. It is empty if it already does.

@@ -6,12 +6,12 @@ import (
 	_ "embed"
 	"fmt"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
+
+	"github.com/keelson-platform/keelson/internal/client/gitrepo"
 )
 
 const (
@@ -37,30 +37,10 @@ type Place struct {
 
 // Locate asks Git where a folder lies, which need not exist yet. One that Git ignores belongs to no repository.
 func Locate(ctx context.Context, absolute string) Place {
-	existing := absolute
-	for _, err := os.Stat(existing); err != nil && existing != filepath.Dir(existing); _, err = os.Stat(existing) {
-		existing = filepath.Dir(existing)
+	if place, found := gitrepo.Locate(ctx, absolute); found && place.Folder != "." {
+		return Place(place)
 	}
-	git := func(args ...string) (string, error) {
-		cmd := exec.CommandContext(ctx, "git", args...)
-		// A Git hook's variables would name another repository.
-		cmd.Dir, cmd.Env = existing, slices.DeleteFunc(os.Environ(), func(pair string) bool {
-			return strings.HasPrefix(pair, "GIT_DIR=") || strings.HasPrefix(pair, "GIT_WORK_TREE=")
-		})
-		out, err := cmd.Output()
-		return strings.TrimSuffix(string(out), "\n"), err
-	}
-	missing, _ := filepath.Rel(existing, absolute) // both are absolute
-	about, err := git("rev-parse", "--show-toplevel", "--show-prefix")
-	root, prefix, _ := strings.Cut(about, "\n")
-	folder := path.Join(prefix, filepath.ToSlash(missing))
-	if err != nil || folder == "." {
-		return Place{Root: absolute}
-	}
-	if _, err := git("check-ignore", "--quiet", "--", "./"+filepath.Join(missing, "Pulumi.yaml")); err == nil {
-		return Place{Root: absolute}
-	}
-	return Place{Root: root, Folder: folder}
+	return Place{Root: absolute}
 }
 
 // Dir returns the project's folder on disk.
