@@ -34,6 +34,7 @@ var fixes = map[string]fix{
 	"ec2:DescribeSecurityGroupRules":     (*Client).restoreRuleDescriptions,
 	"ec2:ModifyVpcEndpoint":              (*Client).moveEndpointRoutes,
 	"route53:":                           (*Client).dropChangeInfo,
+	"acm:":                               (*Client).applyStatusTag,
 }
 
 // Proxy passes a request to moto as one of scope's account, whatever its headers say. It has written nothing when it
