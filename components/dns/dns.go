@@ -9,6 +9,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/keelson-platform/keelson/internal/base/urns"
+	"github.com/keelson-platform/keelson/internal/declare/certificate"
 )
 
 // Args configure a zone.
@@ -111,7 +112,7 @@ func (z *Zone) delegate(ctx *pulumi.Context, name string, args Args) (pulumi.Res
 }
 
 func (z *Zone) certificate(ctx *pulumi.Context, name string, args Args, delegation []pulumi.Resource) error {
-	certificate, err := acm.NewCertificate(ctx, name, &acm.CertificateArgs{
+	request, err := acm.NewCertificate(ctx, certificate.Name(ctx, name), &acm.CertificateArgs{
 		DomainName:              pulumi.String(args.Domain),
 		SubjectAlternativeNames: pulumi.ToStringArray([]string{"*." + args.Domain}),
 		ValidationMethod:        pulumi.String("DNS"),
@@ -120,7 +121,7 @@ func (z *Zone) certificate(ctx *pulumi.Context, name string, args Args, delegati
 		return err
 	}
 	// A domain and its wildcard are validated by the same record.
-	challenge := certificate.DomainValidationOptions.Index(pulumi.Int(0))
+	challenge := request.DomainValidationOptions.Index(pulumi.Int(0))
 	record, err := route53.NewRecord(ctx, name+"/validation", &route53.RecordArgs{
 		ZoneId:  z.ZoneID,
 		Name:    challenge.ResourceRecordName().Elem(),
@@ -134,11 +135,11 @@ func (z *Zone) certificate(ctx *pulumi.Context, name string, args Args, delegati
 	if err != nil {
 		return err
 	}
-	z.CertificateARN = certificate.Arn
+	z.CertificateARN = request.Arn
 	if args.Parent == nil && !args.Delegated {
 		return nil
 	}
-	issued, err := acm.NewCertificateValidation(ctx, name, &acm.CertificateValidationArgs{CertificateArn: certificate.Arn},
+	issued, err := acm.NewCertificateValidation(ctx, name, &acm.CertificateValidationArgs{CertificateArn: request.Arn},
 		pulumi.Parent(z), pulumi.DependsOn(append(delegation, record)))
 	if err != nil {
 		return err
