@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/keelson-platform/keelson/internal/base/names"
-	"github.com/keelson-platform/keelson/internal/sandbox/cloud/policy"
+	"github.com/keelson-platform/keelson/internal/base/policy"
 )
 
 // The calls are those of the AWS provider for each kind of resource, and those that AWS makes in the caller's name.

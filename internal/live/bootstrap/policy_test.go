@@ -6,7 +6,7 @@ import (
 
 	"github.com/keelson-platform/keelson/components/awspolicy"
 	"github.com/keelson-platform/keelson/internal/base/names"
-	"github.com/keelson-platform/keelson/internal/sandbox/cloud/policy"
+	"github.com/keelson-platform/keelson/internal/base/policy"
 )
 
 func scopeOf(t *testing.T, req Request) scope {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/keelson-platform/keelson/components/awspolicy"
-	"github.com/keelson-platform/keelson/internal/sandbox/cloud/policy"
+	"github.com/keelson-platform/keelson/internal/base/policy"
 )
 
 // admits evaluates a trust policy's conditions against a token's claims.

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/keelson-platform/keelson/internal/sandbox/cloud/policy"
+	"github.com/keelson-platform/keelson/internal/base/policy"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud/wire"
 )
 

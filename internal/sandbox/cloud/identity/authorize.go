@@ -5,8 +5,8 @@ import (
 	"maps"
 	"net/http"
 
+	"github.com/keelson-platform/keelson/internal/base/policy"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud/moto"
-	"github.com/keelson-platform/keelson/internal/sandbox/cloud/policy"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud/wire"
 )
 

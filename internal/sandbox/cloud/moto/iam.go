@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/keelson-platform/keelson/internal/sandbox/cloud/policy"
+	"github.com/keelson-platform/keelson/internal/base/policy"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud/wire"
 )
 
