@@ -26,6 +26,7 @@ func (s scope) writeState() awspolicy.Document {
 	return awspolicy.Document{
 		{Sid: "State", Resources: s.state.objects(s.Stack), Actions: actions("s3", "AbortMultipartUpload DeleteObject GetObject GetObjectVersion PutObject")},
 		{Sid: "Secrets", Resources: []string{s.keyARN}, Actions: actions("kms", "Decrypt Encrypt")},
+		s.onStateKey("Decrypt GenerateDataKey"),
 	}
 }
 

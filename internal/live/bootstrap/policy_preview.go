@@ -53,11 +53,27 @@ func (s scope) onOwn(writes ...string) awspolicy.Statement {
 	}
 }
 
+// onStateKey allows what S3 asks of KMS in the role's name, if a team's own key encrypts the bucket. It names no key,
+// since a file stays under the one that it was written with, and the bucket's default may change at any time.
+func (s scope) onStateKey(names string) awspolicy.Statement {
+	owner := s.state.owner
+	owner.ID = "*"
+	return awspolicy.Statement{
+		Sid: "StateKey", Actions: actions("kms", names), Resources: []string{owner.ARN("kms", "key/*")},
+		Conditions: awspolicy.Conditions{"StringLike": {
+			"kms:ViaService": {"s3." + owner.Region + ".*"},
+			// With a Bucket Key, S3 names the bucket instead of the file.
+			"kms:EncryptionContext:aws:s3:arn": {s.state.arn(), s.state.arn() + "/" + s.state.root() + "*"},
+		}},
+	}
+}
+
 // previewPolicy writes nothing. A preview takes no lock and saves neither checkpoint nor history.
 func (s scope) previewPolicy() awspolicy.Document {
 	policy := append(s.reads(), s.onOwn(),
 		awspolicy.Statement{Sid: "ReadState", Actions: actions("s3", "GetObject GetObjectVersion"), Resources: s.state.objects(s.Stack)},
 		awspolicy.Statement{Sid: "ReadSecrets", Actions: actions("kms", "Decrypt"), Resources: []string{s.keyARN}},
+		s.onStateKey("Decrypt"),
 	)
 	if s.Hub != nil {
 		policy = append(policy, assume(s.Hub.ViewRoleARN))

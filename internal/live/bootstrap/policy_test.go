@@ -124,7 +124,7 @@ func TestTheLongestNamesFitIAMsLimitsInAnotherPartition(t *testing.T) {
 	long := func(n int) string { return strings.Repeat("x", n) }
 	role := "arn:aws-us-gov:iam::222222222222:role/" + long(64)
 	req := Request{
-		Stack: long(48), Environment: "prod", Account: names.Account{ID: testAccount, Region: "us-gov-west-1"},
+		Stack: long(24), Environment: "prod", Account: names.Account{ID: testAccount, Region: "us-gov-west-1"},
 		Backend: "s3://" + long(63) + "/" + long(maxPrefixLength-1), Hub: &Hub{role, role}, ParentZoneRole: role,
 		CI: &CI{GitHub: long(39) + "/" + long(100), Branch: long(255)},
 	}

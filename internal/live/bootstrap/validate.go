@@ -11,7 +11,7 @@ import (
 // Whatever ends up in a policy is matched against what it may contain, so that IAM never reads it as a wildcard or a
 // variable, and so that it cannot pose as another part of a token's subject.
 var (
-	stackFormat       = formats.New(`[A-Za-z0-9][\w-]{0,47}`, "a stack's name", "dev")
+	stackFormat       = formats.New(`[A-Za-z0-9][\w-]{0,23}`, "a stack's name", "dev")
 	gitHubFormat      = formats.New(`[\w.-]+/[\w.-]+|[\w.-]+@\d+/[\w.-]+@\d+`, "a GitHub repository", "example/platform")
 	environmentFormat = formats.New(`[\w./-][\w ./-]{0,254}`, "an environment", "prod")
 )
@@ -27,7 +27,7 @@ func (p *problems) match(what, value string, f formats.Format, fix string) {
 // validate reports every problem of the request at once, and returns where its state lives.
 func (r Request) validate() (backend, error) {
 	var p problems
-	p.match("stack name", r.Stack, stackFormat, "use up to 48 letters, digits, hyphens and underscores")
+	p.match("stack name", r.Stack, stackFormat, "use up to 24 letters, digits, hyphens and underscores")
 	p.match("account", r.Account.ID, formats.Account, "use its 12 digits")
 	p.match("region", r.Account.Region, formats.Region, "use a name such as us-east-1")
 	if _, known := deploymentTiers[r.Environment]; !known {
