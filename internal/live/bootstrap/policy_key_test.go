@@ -8,7 +8,7 @@ import (
 
 // S3 calls KMS in the caller's name: GenerateDataKey for a write, and Decrypt for a read. It gives the object's ARN as
 // the encryption context, or with a Bucket Key the bucket's.
-func TestTheRolesUseATeamsKeyOnlyThroughS3AndForTheState(t *testing.T) {
+func TestTheRolesUseATeamsKeyOnlyThroughS3AndForTheStatesBucket(t *testing.T) {
 	req := validRequest()
 	req.Backend = "s3://example-state/team?region=eu-north-1"
 	s := scopeOf(t, req)
@@ -28,7 +28,7 @@ func TestTheRolesUseATeamsKeyOnlyThroughS3AndForTheState(t *testing.T) {
 		{"kms:GenerateDataKey", key, viaS3, bucket, false, true},
 		{"kms:Decrypt", key, "", checkpoint, false, false},
 		{"kms:Decrypt", key, "secretsmanager.eu-north-1.amazonaws.com", checkpoint, false, false},
-		{"kms:Decrypt", key, viaS3, bucket + "/invoices/2026.csv", false, false},
+		{"kms:Decrypt", key, viaS3, "arn:aws:s3:::invoices/2026.csv", false, false},
 		{"kms:Decrypt", key, viaS3, bucket + "-of-prod", false, false},
 		{"kms:Encrypt", key, viaS3, checkpoint, false, false},
 	} {

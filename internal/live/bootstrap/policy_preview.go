@@ -62,8 +62,8 @@ func (s scope) onStateKey(names string) awspolicy.Statement {
 		Sid: "StateKey", Actions: actions("kms", names), Resources: []string{owner.ARN("kms", "key/*")},
 		Conditions: awspolicy.Conditions{"StringLike": {
 			"kms:ViaService": {"s3." + owner.Region + ".*"},
-			// With a Bucket Key, S3 names the bucket instead of the file.
-			"kms:EncryptionContext:aws:s3:arn": {s.state.arn(), s.state.arn() + "/" + s.state.root() + "*"},
+			// With a Bucket Key, S3 names the bucket instead of the file. The role's rights in S3 say which files it reaches.
+			"kms:EncryptionContext:aws:s3:arn": {s.state.arn(), s.state.arn() + "/*"},
 		}},
 	}
 }
