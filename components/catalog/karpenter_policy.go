@@ -5,10 +5,11 @@ import (
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/awspolicy"
+	"github.com/keelson-platform/keelson/internal/base/ebskey"
 )
 
 // karpenterPolicy grants what Karpenter's CloudFormation template does, less the rights to write instance profiles:
-// Pulumi owns the only one.
+// Pulumi owns the only one. It adds the use of a customer's key for the nodes' disks.
 func karpenterPolicy(c addon.Cluster) awspolicy.Document {
 	return slices.Concat(karpenterNodeRights(c), karpenterLookups(c), awspolicy.Document{
 		{
@@ -20,6 +21,7 @@ func karpenterPolicy(c addon.Cluster) awspolicy.Document {
 			Sid: "HandleInterruptions", Actions: actions("sqs", "DeleteMessage", "GetQueueUrl", "ReceiveMessage"),
 			Resources: []string{c.ARN("sqs", interruptionQueue(c))},
 		},
+		{Sid: "EncryptDisks", Actions: ebskey.Actions(), Resources: ebskey.Keys(c.Region), Conditions: ebskey.ThroughEC2(c.Region)},
 	})
 }
 

@@ -1,0 +1,20 @@
+// Package ebskey says what a role needs to create encrypted disks where the default key of EBS is a customer's.
+// AWS's own key lets every role in, and AWS's managed policies grant none of this.
+package ebskey
+
+import "github.com/keelson-platform/keelson/internal/base/names"
+
+// Actions returns what EBS asks of KMS in the name of whoever launches an instance, or creates or attaches a volume.
+func Actions() []string {
+	return []string{"kms:CreateGrant", "kms:Decrypt", "kms:DescribeKey", "kms:GenerateDataKeyWithoutPlaintext", "kms:ReEncrypt*"}
+}
+
+// Keys matches every key of a region. The default may be another account's, and a volume keeps its key when that changes.
+func Keys(region string) []string {
+	return []string{names.Account{ID: "*", Region: region}.ARN("kms", "key/*")}
+}
+
+// ThroughEC2 returns the conditions under which a key serves only disks, and never the role's own calls to KMS.
+func ThroughEC2(region string) map[string]map[string][]string {
+	return map[string]map[string][]string{"StringLike": {"kms:ViaService": {"ec2." + region + ".*"}}}
+}
