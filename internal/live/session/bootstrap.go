@@ -3,6 +3,7 @@ package session
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -68,7 +69,7 @@ func (s Site) Bootstrap(ctx context.Context, stack *stacks.Stack, progress io.Wr
 		return result, "", err
 	}
 	if secrets, err = engine.Create(ctx, s.WorkDir, stack.Name, secrets); err != nil {
-		return result, "", err
+		return result, "", errors.Join(err, checkCredentials(cfg))
 	}
 	edited, err = recordSecrets(path, secrets)
 	return result, edited, err

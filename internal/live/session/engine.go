@@ -44,7 +44,7 @@ func (p printing) Destroy(ctx context.Context, first func() error) error {
 
 // guard is the workflow's Guard.
 type guard struct {
-	// fit refuses plugins and a secrets provider that are not the stack's.
+	// fit refuses plugins and a secrets provider that are not the stack's, and credentials that its provider cannot read.
 	fit func() error
 	// state is nil for a bucket in Pulumi's old layout, without projects.
 	state *statestore.Guard

@@ -28,6 +28,13 @@ type Session struct {
 
 // open reads the checkpoint and the locks while Pulumi starts.
 func (b *Backend) open(ctx context.Context, purpose Purpose) (*Session, error) {
+	credentialsErr := b.CheckCredentials()
+	if credentialsErr != nil && purpose == ToDeploy {
+		return nil, credentialsErr
+	}
+	if credentialsErr != nil { // Reading may do without the provider, and the guard refuses any change.
+		b.project.say("warning: %v", credentialsErr)
+	}
 	var present *statestore.Checkpoint
 	var locks []statestore.Lock
 	var readErr, lockErr error
@@ -51,7 +58,7 @@ func (b *Backend) open(ctx context.Context, purpose Purpose) (*Session, error) {
 	}
 	secretsErr := b.CheckSecretsProvider(present)
 	s := &Session{Stack: b.stack, Site: b.Site, project: b.project, pulumi: opened}
-	s.guard.fit = func() error { return errors.Join(checkPlugins(), secretsErr) }
+	s.guard.fit = func() error { return errors.Join(checkPlugins(), secretsErr, credentialsErr) }
 	if present != nil {
 		s.guard.state = b.Guard(present)
 		opened.Watch(s.guard.state)
