@@ -20,6 +20,7 @@ var operators = map[string]struct {
 	"ArnLike":         {arnLike, false},
 	"ArnNotEquals":    {arnLike, true},
 	"ArnNotLike":      {arnLike, true},
+	"Bool":            {strings.EqualFold, false},
 }
 
 // conditionsHold reports whether the conditions with known operators hold, and whether those are all of them.
@@ -39,6 +40,28 @@ func (s statement) conditionsHold(context map[string]string) (holds, understood 
 		}
 	}
 	return true, understood
+}
+
+// Decides reports whether Evaluate is sure to answer as AWS would: no statement about the request's action has a
+// condition with an unknown operator, or with a key that the request does not give.
+func (d Document) Decides(r Request) bool {
+	for _, s := range d {
+		if !s.coversAction(r.Action) {
+			continue
+		}
+		if s.NotPrincipal != nil {
+			return false
+		}
+		for name, keys := range s.Condition {
+			_, known := operators[name]
+			for key := range keys {
+				if _, given := lookup(r.Context, key); !known || !given {
+					return false
+				}
+			}
+		}
+	}
+	return true
 }
 
 var variable = regexp.MustCompile(`\$\{[^}]*\}`)

@@ -40,8 +40,8 @@ func TestEvaluate(t *testing.T) {
 		"an absent key, negated":          {when + `{"StringNotEquals":{"aws:SourceArn":"a"}}}`, Allowed},
 		"ArnLike by field":                {when + `{"ArnLike":{"aws:PrincipalArn":"arn:*:iam::1:role/a*"}}}`, Allowed},
 		"ArnLike across fields":           {when + `{"ArnLike":{"aws:PrincipalArn":"arn:*:role/argo"}}}`, Silent},
-		"an unknown operator in an Allow": {when + `{"Bool":{"aws:SecureTransport":true}}}`, Silent},
-		"an unknown operator in a Deny":   {deny + `{"Bool":{"aws:SecureTransport":false}}}]`, Denied},
+		"an unknown operator in an Allow": {when + `{"NumericLessThan":{"aws:MultiFactorAuthAge":60}}}`, Silent},
+		"an unknown operator in a Deny":   {deny + `{"NumericGreaterThan":{"aws:MultiFactorAuthAge":60}}}]`, Denied},
 		"a Deny that applies":             {deny + `{"ArnNotEquals":{"aws:PrincipalArn":"arn:aws:iam::1:role/ci"}}}]`, Denied},
 		"a Deny that does not":            {deny + `{"StringEquals":{"aws:PrincipalTag/to":"a"}}}]`, Allowed},
 	} {

@@ -21,14 +21,15 @@ func Examine(ctx context.Context, project session.Project, stack *stacks.Stack) 
 	repository := Repository(stack, project.Dir, site.Repo)
 	if signInErr != nil {
 		checks = append(checks, Check{credentials, Failed, signInErr.Error(), "sign in to account " + stack.Spec.Account + " as one of keelson:access.admins"})
-		for _, name := range []string{"backend", "clusters and hub", "quotas"} {
+		for _, name := range []string{"backend", "clusters and hub", "quotas", diskKeyCheck} {
 			checks = append(checks, Check{name, Unknown, "not checked without credentials for the account", "sign in"})
 		}
 		return append(checks, repository(ctx)), nil
 	}
 
 	inBackend, state, known := backendChecks(ctx, stack, b)
-	checks = slices.Concat(checks, []Check{{Name: credentials, Status: OK, Detail: b.Caller}}, inBackend, Run(ctx, append(Reachability(stack, state), repository)))
+	signedIn := Judge(credentials, b.Caller, b.CheckCredentials(), "use such a profile")
+	checks = slices.Concat(checks, []Check{signedIn}, inBackend, Run(ctx, append(Reachability(stack, state), repository)))
 	quotas, err := Quotas(stack, state)
 	if err == nil && !known {
 		err = errors.New("without the checkpoint there is no telling what the stack still needs")
@@ -36,7 +37,7 @@ func Examine(ctx context.Context, project session.Project, stack *stacks.Stack) 
 	if err != nil {
 		return append(checks, Check{"quotas", Unknown, err.Error(), "mend that first"}), nil
 	}
-	for _, check := range Run(ctx, quotas) {
+	for _, check := range Run(ctx, append(quotas, DiskKey(stack))) {
 		if site.Emulated && check.Status == Unknown {
 			check = Skip(check.Name, "the sandbox does not emulate it")
 		}
