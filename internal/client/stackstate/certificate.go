@@ -2,6 +2,7 @@ package stackstate
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
@@ -24,7 +25,7 @@ type Certificate struct {
 func Certificates(resources []apitype.ResourceV3) []Certificate {
 	var found []Certificate
 	for _, r := range resources {
-		if r.Delete || r.URN.QualifiedType() != urns.Zone+"$aws:acm/certificate:Certificate" || r.Parent.Name() != urns.ZoneName {
+		if r.Delete || r.URN.QualifiedType() != urns.Zone+"$aws:acm/certificate:Certificate" || !strings.HasSuffix(string(r.Parent), "::"+urns.ZoneName) {
 			continue
 		}
 		c := Certificate{Name: r.URN.Name(), ARN: string(r.ID)}
