@@ -16,6 +16,7 @@ import (
 	"github.com/keelson-platform/keelson/components/network"
 	"github.com/keelson-platform/keelson/components/podidentity"
 	"github.com/keelson-platform/keelson/internal/base/urns"
+	"github.com/keelson-platform/keelson/internal/declare/certificate"
 	"github.com/keelson-platform/keelson/internal/declare/delivery"
 )
 
@@ -68,13 +69,25 @@ func (d *deployment) declareZone() error {
 			return err
 		}
 	}
-	zone, err := dns.New(d.ctx, urns.ZoneName, args, d.providers)
+	zone, err := dns.New(certificate.With(d.ctx, d.certificateRequest()), urns.ZoneName, args, d.providers)
 	if err != nil {
 		return err
 	}
 	d.zone, d.late[lateZone], d.late[lateCertificate] = zone, zone.ZoneID, zone.CertificateARN
 	d.ctx.Export("nameServers", zone.NameServers)
 	return nil
+}
+
+// certificateRequest returns the number of the zone's request to ACM. If ACM cannot be asked, the deployed one stays.
+func (d *deployment) certificateRequest() int {
+	if d.offline || !d.Spec.DNS.wantsCertificate() {
+		return 1
+	}
+	number, err := certificate.Request(d.ctx.Context(), d.ledger.Before.Certificates, d.Spec.DNS.isDelegated())
+	if err != nil {
+		_ = d.ctx.Log.Warn(err.Error(), nil) // without an engine to log to, the next resource fails
+	}
+	return number
 }
 
 func (d *deployment) declareClusters() error {

@@ -7,7 +7,9 @@ import (
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/eks"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/keelson-platform/keelson/components/awspolicy"
 	"github.com/keelson-platform/keelson/components/podidentity"
+	"github.com/keelson-platform/keelson/internal/base/ebskey"
 	"github.com/keelson-platform/keelson/internal/base/names"
 	"github.com/keelson-platform/keelson/internal/declare/object"
 	"github.com/keelson-platform/keelson/internal/declare/runcache"
@@ -18,7 +20,7 @@ type eksAddon struct {
 	name string
 	// serviceAccount gets a role with the managed policy.
 	serviceAccount, policy string
-	// tagsVolumes marks the add-on that takes the stack's tags.
+	// tagsVolumes marks the add-on that creates volumes, and so takes the stack's tags and may use their keys.
 	tagsVolumes bool
 }
 
@@ -102,12 +104,17 @@ func (b *builder) addonIdentity(a eksAddon) ([]pulumi.Resource, error) {
 	if a.serviceAccount == "" {
 		return nil, nil
 	}
+	var inline pulumi.StringInput
+	if region := b.args.Region; a.tagsVolumes {
+		inline = pulumi.String(awspolicy.Document{{Actions: ebskey.Actions(), Resources: ebskey.Keys(region), Conditions: ebskey.ThroughEC2(region)}}.String())
+	}
 	identity, err := podidentity.New(b.ctx, b.name+"/"+a.name, podidentity.Args{
 		RoleName:          names.Role(b.args.Name, a.name),
 		ClusterARN:        b.ARN,
 		ClusterName:       b.Name,
 		Namespace:         "kube-system",
 		ServiceAccounts:   []string{a.serviceAccount},
+		Policy:            inline,
 		ManagedPolicyARNs: []string{b.account.ManagedPolicy(a.policy)},
 	}, b.parent())
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/client/stackstate"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
@@ -148,6 +149,8 @@ type Inventory struct {
 	Environments []string
 	// ViewKubeconfig reaches the deployed hub with rights that every caller has.
 	ViewKubeconfig string
+	// Certificates are the deployed requests for the zone's certificate.
+	Certificates []stackstate.Certificate
 
 	// Production and Teams are those of the stack file.
 	Production bool
