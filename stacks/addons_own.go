@@ -8,7 +8,6 @@ import (
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/awspolicy"
 	"github.com/keelson-platform/keelson/internal/base/formats"
-	"github.com/keelson-platform/keelson/internal/stackfile"
 )
 
 // ownChart is the settings of an add-on that the stack file alone describes.
@@ -39,8 +38,6 @@ type ownChart struct {
 
 var (
 	valuePathFormat = formats.New(`[\w-]+(\.[\w-]+)*`, "the dotted path of a value", "crds.enabled")
-	actionFormat    = formats.New(`[a-z0-9-]+:[A-Za-z0-9*]+`, "an IAM action", "s3:GetObject")
-	resourceFormat  = formats.New(`\*|arn:[^:]+:[^:]+:[^:]*:[^:]*:.+`, "an ARN or *", "arn:aws:s3:::example/*")
 	needFormat      = formats.New(`[a-z]([-a-z0-9]{0,51}[a-z0-9])?|[A-Z][A-Za-z0-9]*\.`+formats.DNSNamePattern, "an add-on's name, or a kind followed by its group", "cert-manager or Certificate.cert-manager.io")
 )
 
@@ -61,9 +58,6 @@ func (o *ownChart) describe(name string, keys addonKeys, entry layers) *addon.Ad
 	checkOptional(at("crdSwitch"), o.CRDSwitch, valuePathFormat)
 	checkItems(at("provides"), o.Provides, formats.Kind)
 	checkItems(at("needs"), o.Needs, needFormat)
-	for i, statement := range o.IAM {
-		checkStatement(at("iam").Index(i), statement)
-	}
 
 	a := &addon.Addon{
 		Name: name, RenamedFrom: o.RenamedFrom, Chart: addon.Chart{Name: o.Chart}, Namespace: o.Namespace,
@@ -80,14 +74,6 @@ func (o *ownChart) describe(name string, keys addonKeys, entry layers) *addon.Ad
 		a.Provides = append(a.Provides, kind)
 	}
 	return a
-}
-
-func checkStatement(at stackfile.Cursor, statement awspolicy.Statement) {
-	if len(statement.Actions) == 0 || len(statement.Resources) == 0 {
-		at.Refuse("list its actions and its resources", "this statement is incomplete")
-	}
-	checkItems(at.At("actions"), statement.Actions, actionFormat)
-	checkItems(at.At("resources"), statement.Resources, resourceFormat)
 }
 
 func parseKind(written string) addon.Kind {

@@ -54,8 +54,6 @@ func TestOwnChartsAreChecked(t *testing.T) {
 		{own("needs: [ServiceMonitor.monitoring.coreos.com]"), "addons.a: …enable the add-on kube-prometheus-stack"},
 		{own("objects: [{apiVersion: cert-manager.io/v1, kind: Issuer, metadata: {name: b}}]"), "addons.a: …enable the add-on cert-manager"},
 		{own("objects: [{kind: Secret}]"), "addons.a: …incomplete"},
-		{own(`iam: [{actions: ["s3:GetObject"]}]`), "addons.a.iam[0]: …incomplete"},
-		{own(`iam: [{actions: ["*"], resources: ["*"]}]`), "addons.a.iam[0].actions[0]: …not an IAM action"},
 		{"addons: {cert-manager: {}, " + ownEntry("mine", "provides: [Issuer.cert-manager.io]") + "}", "addons.mine: both cert-manager and mine provide Issuer.cert-manager.io"},
 		{"addons: {" + ownEntry("a", "needs: [b]") + ", " + ownEntry("b", "needs: [a]") + "}", "addons.a: …a/release -> b/release -> a/release"},
 	})

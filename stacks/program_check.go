@@ -137,15 +137,13 @@ func fieldsByKey(v reflect.Value) map[string]reflect.Value {
 func (l *loader) checkAdditions() {
 	for _, c := range l.Clusters {
 		for _, r := range c.Addons() {
-			at := l.layersOf(c, "addons").below(r.Addon.Name).at
+			entry := l.layersOf(c, "addons").below(r.Addon.Name)
 			for key, value := range map[string]string{"repo": r.Chart.Repo, "version": r.Chart.Version} {
 				if value == "" {
-					at(key).Refuse("set it here, or in the add-on's Chart", "is required")
+					entry.at(key).Refuse("set it here, or in the add-on's Chart", "is required")
 				}
 			}
-			if slices.ContainsFunc(r.Roles, func(role addon.Role) bool { return len(role.ServiceAccounts) == 0 || len(role.Statements) == 0 }) {
-				at().Refuse("correct the add-on's Configure method", "one of its roles lacks ServiceAccounts or Statements")
-			}
+			l.checkRoles(entry, r)
 		}
 	}
 	l.resolveExtensions()
