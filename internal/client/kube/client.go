@@ -6,6 +6,7 @@ package kube
 import (
 	"fmt"
 	"net"
+	"net/http"
 	"sync"
 	"time"
 
@@ -66,10 +67,11 @@ func newClient(config *rest.Config) (*Client, error) {
 	config.UserAgent, config.WarningHandler = "keelson", rest.NoWarnings{}
 	config.Dial = (&net.Dialer{Timeout: dialTimeout}).DialContext
 	config.QPS = -1 // The server says when to slow down, and client-go then waits and tries again.
-	connection, err := rest.HTTPClientFor(config)
+	signing, err := rest.TransportFor(config)
 	if err != nil {
 		return nil, fmt.Errorf("set up the connection to %s: %w", config.Host, err)
 	}
+	connection := &http.Client{Transport: persistent{signing}}
 	c := &Client{server: config.Host, kinds: &sync.Map{}}
 	if c.rest, err = rest.UnversionedRESTClientForConfigAndClient(dynamic.ConfigFor(config), connection); err != nil {
 		return nil, fmt.Errorf("set up the client for %s: %w", config.Host, err)

@@ -65,7 +65,7 @@ func (c *Client) Capabilities(ctx context.Context) (version string, served []str
 	for _, group := range apis.Groups {
 		for _, v := range group.Versions {
 			served = append(served, v.GroupVersion)
-			resources, _ := c.discover(ctx, v.GroupVersion)
+			resources, _ := c.discover(expectingOutage(ctx), v.GroupVersion)
 			for _, r := range resources {
 				served = append(served, v.GroupVersion+"/"+r.Kind)
 			}

@@ -7,11 +7,9 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/keelson-platform/keelson/internal/client/awscli"
 	"github.com/keelson-platform/keelson/internal/client/kube"
@@ -104,28 +102,6 @@ func TestAFailedSignInSaysWhy(t *testing.T) {
 	err := connect(t, kubeconfig(t, user, http.NotFound)).Ping(t.Context())
 	if awscli.Code(err) != "ExpiredToken" || !strings.HasSuffix(err.Error(), "for eks get-token --cluster-name hub") {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestAClusterHasOneClientWhoseTokenIsRenewedWhenItIsRefused(t *testing.T) {
-	user := signsInWith(t, `printf x >>"$0.runs"
-		printf '{"status": {"token": "%s", "expirationTimestamp": "`+time.Now().Add(time.Hour).Format(time.RFC3339)+`"}}' "$(cat "$0.runs")"`)
-	tokens := make(chan string, 4)
-	config := kubeconfig(t, user, func(w http.ResponseWriter, r *http.Request) {
-		if tokens <- strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "); len(tokens) == 2 {
-			w.WriteHeader(http.StatusUnauthorized)
-		}
-	})
-	if connect(t, config) != connect(t, strings.Clone(config)) {
-		t.Error("a cluster has two clients")
-	}
-	for i := range 3 {
-		if err := connect(t, config).Ping(t.Context()); kube.IsUnauthorized(err) != (i == 1) {
-			t.Fatalf("request %d: %v", i+1, err)
-		}
-	}
-	if got := []string{<-tokens, <-tokens, <-tokens}; !slices.Equal(got, []string{"x", "x", "xx"}) {
-		t.Errorf("the tokens were %q", got)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/dynamic"
@@ -80,8 +81,13 @@ func listPages[T any, Page runtime.Object](
 		})
 		return page, err
 	})
+	// Unlike EachListItem, List starts over if the server has forgotten where the next page begins.
+	whole, _, err := pages.List(ctx, r.selection())
+	if err != nil {
+		return nil, err
+	}
 	var all []T
-	err := pages.EachListItem(ctx, r.selection(), func(item runtime.Object) error {
+	err = meta.EachListItem(whole, func(item runtime.Object) error {
 		decoded, err := decode(item)
 		if err != nil {
 			return fmt.Errorf("decode %s: %w", r, err)
