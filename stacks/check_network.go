@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/internal/base/formats"
+	"github.com/keelson-platform/keelson/internal/base/names"
 	"github.com/keelson-platform/keelson/internal/base/subnets"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
@@ -70,10 +71,26 @@ func (l *loader) checkNewNetwork(at stackfile.Cursor) {
 			at.Reject(fmt.Sprintf("use a zone from %sa to %sf", region, region), "%.100q is not an availability zone of %s", zone, region)
 		}
 	})
-	checkItems(at.At("endpoints"), network.Endpoints, serviceFormat)
+	l.checkEndpoints(at.At("endpoints"))
 	if cidr, ok := parseCIDR(at.At("cidr"), network.CIDR); ok {
 		l.checkRange(at.At("cidr"), cidr)
 	}
+}
+
+func (l *loader) checkEndpoints(at stackfile.Cursor) {
+	region, writtenAs := l.Spec.Region, map[string]string{}
+	eachOnce(at, l.Spec.Network.Endpoints, func(at stackfile.Cursor, written string) {
+		if !checkFormat(at, written, serviceFormat) || !formats.KnownRegion.Matches(region) {
+			return
+		}
+		e := names.EndpointOf(region, written)
+		if e.Region != region {
+			at.Refuse("remove it: the NAT gateways reach the service", "%s is served in %s, and Keelson makes no endpoints across regions", e.Service, e.Region)
+		} else if first, taken := writtenAs[e.Service]; taken && first != written {
+			at.Refuse("remove it", "%s is the same service as %s", written, first)
+		}
+		writtenAs[e.Service] = written
+	})
 }
 
 // forbiddenRanges are those that AWS refuses for a VPC.

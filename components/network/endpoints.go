@@ -1,26 +1,43 @@
 package network
 
 import (
-	"strings"
-
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/ec2"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
+	"github.com/keelson-platform/keelson/internal/base/names"
 )
 
-// s3Endpoint keeps image layers, which ECR serves from S3, off the NAT gateways' bill.
-func (b *builder) s3Endpoint() error {
-	_, err := ec2.NewVpcEndpoint(b.ctx, b.name+"/s3", &ec2.VpcEndpointArgs{
-		VpcId:           b.VPCID,
-		ServiceName:     pulumi.Sprintf("com.amazonaws.%s.s3", b.args.Region),
-		VpcEndpointType: pulumi.String("Gateway"),
-		RouteTableIds:   b.privateTables,
-		Tags:            b.tags("s3"),
-	}, b.parent())
-	return err
+// endpoints declares those that the arguments list, and a gateway for S3. That keeps image layers, which ECR serves from
+// S3, off the NAT gateways' bill.
+func (b *builder) endpoints() error {
+	s3, err := b.gatewayEndpoint(b.name+"/s3", "com.amazonaws."+b.args.Region+".s3", b.tags("s3"))
+	if err != nil {
+		return err
+	}
+	var interfaces []string
+	for _, written := range b.args.Endpoints {
+		if e := names.EndpointOf(b.args.Region, written); !e.Gateway {
+			interfaces = append(interfaces, written)
+		} else if _, err := b.gatewayEndpoint(b.name+"/endpoint/"+written, e.Service, b.tags(written)); err != nil {
+			return err
+		}
+	}
+	return b.interfaceEndpoints(interfaces, s3)
 }
 
-func (b *builder) interfaceEndpoints() error {
-	if len(b.args.Endpoints) == 0 {
+func (b *builder) gatewayEndpoint(name, service string, tags pulumi.StringMap) (pulumi.Resource, error) {
+	return ec2.NewVpcEndpoint(b.ctx, name, &ec2.VpcEndpointArgs{
+		VpcId:           b.VPCID,
+		ServiceName:     pulumi.String(service),
+		VpcEndpointType: pulumi.String("Gateway"),
+		RouteTableIds:   b.privateTables,
+		Tags:            tags,
+	}, b.parent())
+}
+
+// interfaceEndpoints come after S3's gateway, without which EC2 refuses private DNS for an interface endpoint of S3.
+func (b *builder) interfaceEndpoints(services []string, s3Gateway pulumi.Resource) error {
+	if len(services) == 0 {
 		return nil
 	}
 	group, err := ec2.NewSecurityGroup(b.ctx, b.name+"/endpoints", &ec2.SecurityGroupArgs{
@@ -44,20 +61,16 @@ func (b *builder) interfaceEndpoints() error {
 	if err != nil {
 		return err
 	}
-	for _, service := range b.args.Endpoints {
-		serviceName := service
-		if !strings.Contains(service, b.args.Region) {
-			serviceName = "com.amazonaws." + b.args.Region + "." + service
-		}
+	for _, service := range services {
 		endpoint, err := ec2.NewVpcEndpoint(b.ctx, b.name+"/endpoint/"+service, &ec2.VpcEndpointArgs{
 			VpcId:             b.VPCID,
-			ServiceName:       pulumi.String(serviceName),
+			ServiceName:       pulumi.String(names.EndpointOf(b.args.Region, service).Service),
 			VpcEndpointType:   pulumi.String("Interface"),
 			PrivateDnsEnabled: pulumi.Bool(true),
 			SubnetIds:         b.PrivateSubnetIDs,
 			SecurityGroupIds:  pulumi.StringArray{group.ID()},
 			Tags:              b.tags(service),
-		}, b.parent(), pulumi.DependsOn([]pulumi.Resource{rule}))
+		}, b.parent(), pulumi.DependsOn([]pulumi.Resource{rule, s3Gateway}))
 		if err != nil {
 			return err
 		}

@@ -25,8 +25,8 @@ type Args struct {
 	Zones []string
 	// NATPerZone gives each zone a NAT gateway of its own. Otherwise they share one.
 	NATPerZone bool
-	// Endpoints are the services that get interface endpoints, such as "ecr.api". A name that contains the
-	// region is taken as the service's full name.
+	// Endpoints are the services that get endpoints, by a short name such as "ecr.api" or by their full name.
+	// DynamoDB gets a gateway, and the others get interface endpoints.
 	Endpoints []string
 	// FlowLogDays is how long flow logs are kept. Zero turns them off.
 	FlowLogDays int
@@ -89,7 +89,7 @@ func New(ctx *pulumi.Context, name string, args Args, opts ...pulumi.ResourceOpt
 	if err := ctx.RegisterComponentResource(urns.Network, name, b.Network, opts...); err != nil {
 		return nil, err
 	}
-	for _, declare := range []func() error{b.vpc, b.subnets, b.routes, b.s3Endpoint, b.interfaceEndpoints, b.flowLogs} {
+	for _, declare := range []func() error{b.vpc, b.subnets, b.routes, b.endpoints, b.flowLogs} {
 		if err := declare(); err != nil {
 			return nil, err
 		}
