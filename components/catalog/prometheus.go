@@ -80,6 +80,7 @@ func (s *prometheus) Configure(c addon.Cluster) addon.Install {
 			"prometheus-node-exporter": addon.Values{"resources": requesting("10m", "32Mi")},
 			// EKS runs these out of reach. Their monitors would find nothing, and their alerts would fire forever.
 			"kubeEtcd": off, "kubeScheduler": off, "kubeControllerManager": off,
+			"extraManifests": monitoringForTeams(),
 		},
 		Problems: s.check(),
 	}

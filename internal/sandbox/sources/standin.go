@@ -26,7 +26,7 @@ func standIn(c Chart, reduced chartdir.Files) (chartdir.Files, error) {
 	switch c.Name {
 	case argoCD:
 		own = []string{argoCD}
-	case "argo-rollouts": // teams need the rights that it grants
+	case "argo-rollouts", "kube-prometheus-stack": // teams need the rights that they grant
 		own = append(own, c.Name)
 	}
 	files := chartdir.Files{}
