@@ -15,7 +15,6 @@ import (
 	"github.com/keelson-platform/keelson/components/awspolicy"
 	"github.com/keelson-platform/keelson/internal/base/late"
 	"github.com/keelson-platform/keelson/internal/base/suggest"
-	"github.com/keelson-platform/keelson/internal/base/tree"
 )
 
 // maxRolePolicy is how many characters IAM allows in the inline policies of a role, without white space.
@@ -90,13 +89,18 @@ func policyFaults(policy awspolicy.Document, partition string) []addon.Problem {
 			checkCondition(at.below("conditions").below(operator), operator, s.Conditions[operator])
 		}
 	}
-	plain, _ := tree.Of(policy) // a policy always encodes, and so does its tree
-	encoded, _ := tree.JSON(tree.MapStrings(plain, withoutMarks))
-	if size := utf8.RuneCountInString(strings.Join(strings.Fields(encoded), "")); size > maxRolePolicy {
+	if size := policySize(policy); size > maxRolePolicy {
 		policyPlace{found: &found}.refuse("merge statements, or cover several resources with a wildcard",
 			"the policy has %d characters, and IAM allows a role %d", size, maxRolePolicy)
 	}
 	return found
+}
+
+// policySize counts characters as IAM does, and late values as nothing.
+func policySize(policy awspolicy.Document) int {
+	// JSON has the NULs around a mark as escapes.
+	encoded := withoutMarks(strings.ReplaceAll(policy.String(), `\u0000`, "\x00"))
+	return utf8.RuneCountInString(strings.Join(strings.Fields(encoded), ""))
 }
 
 func checkAction(at policyPlace, action string) {
