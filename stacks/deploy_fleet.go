@@ -1,7 +1,6 @@
 package stacks
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -19,12 +18,7 @@ import (
 //
 // The ApplicationSet and the Secrets do not wait for each other: the chart holds a cluster still until both are in.
 func (d *deployment) declareFleet() error {
-	fleet := gitops.Fleet{Stack: d.Name, Repo: d.Spec.GitOps.Repo, Revision: d.Spec.GitOps.Revision, Folder: d.Spec.GitOps.Path, Shared: d.shared, Clusters: map[string]*addon.Set{}}
-	for _, c := range d.Clusters {
-		if c.Delivery == ArgoCD {
-			fleet.Clusters[c.Key] = c.GitOps
-		}
-	}
+	fleet := d.gitOpsFleet()
 	projects, set, err := d.declareApplicationSet(fleet)
 	if err != nil {
 		return err
@@ -35,6 +29,22 @@ func (d *deployment) declareFleet() error {
 		}
 	}
 	return d.declareTeams(fleet)
+}
+
+func (s *Stack) gitOpsFleet() gitops.Fleet {
+	source := s.Spec.GitOps
+	fleet := gitops.Fleet{Stack: s.Name, Repo: source.Repo, Revision: source.Revision, Folder: source.Path, Shared: s.shared, Clusters: map[string]*addon.Set{}}
+	for _, c := range s.Clusters {
+		if c.Delivery == ArgoCD {
+			fleet.Clusters[c.Key] = c.GitOps
+		}
+	}
+	return fleet
+}
+
+// annotations returns those of a cluster's Secret in Argo CD. steps is its document as JSON, or an input that yields it.
+func (c *Cluster) annotations(steps any) addon.Values {
+	return addon.Values{gitops.AddonsAnnotation: strings.Join(c.installed(), ","), gitops.StepsAnnotation: steps}
 }
 
 // declareApplicationSet also declares the projects that its Applications belong to.
@@ -57,9 +67,9 @@ func (d *deployment) declareApplicationSet(fleet gitops.Fleet) (projects []pulum
 func (d *deployment) register(c *Cluster, fleet gitops.Fleet, projects []pulumi.Resource, set pulumi.Resource) error {
 	target := d.targets[c.Key]
 	installed := addon.Values{gitops.AddonsAnnotation: strings.Join(c.installed(), ",")}
-	annotations := maps.Clone(installed)
+	annotations := installed
 	if c.Delivery == ArgoCD {
-		annotations[gitops.StepsAnnotation] = target.Late.Encode(fleet.Document(c.Key), tree.JSON)
+		annotations = c.annotations(target.Late.Encode(fleet.Document(c.Key), tree.JSON))
 	}
 	arm, await, err := d.hooksOf(c).Uninstall(d.ctx, d.ledger.Uninstalls(c.Key), d.catalogue)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/sizes"
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/declare/object"
 )
@@ -96,6 +97,9 @@ func (o oneObject) Configure(addon.Cluster) addon.Install {
 
 // checkObject holds an object to the rules for add-ons' objects, by resolving it as one that follows all the others.
 func (p *Platform) checkObject(c *Cluster, o addon.Object) error {
+	if err := sizes.Check(o); err != nil {
+		return fmt.Errorf("it %w: shrink it", err)
+	}
 	const unset = "(none)"
 	var facts addon.Cluster
 	for _, r := range c.Addons() {
