@@ -79,6 +79,7 @@ func (p Program) Load(dir, name string) (*Stack, error) {
 	l.checkSiblings(dir)
 	l.resolveApps()
 	l.checkAdditions()
+	l.checkSizes()
 	l.checkPlaceholders()
 	return s, nil
 }

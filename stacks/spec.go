@@ -71,7 +71,7 @@ type NetworkSpec struct {
 	Zones []string `yaml:"zones"`
 	// NATPerZone gives each zone a NAT gateway. Otherwise the VPC has one. Default: by environment.
 	NATPerZone bool `yaml:"natPerZone"`
-	// Endpoints are the services that get interface endpoints, such as `ecr.api`.
+	// Endpoints are the services that get [VPC endpoints](aws.md#network), such as `ecr.api`.
 	Endpoints []string `yaml:"endpoints"`
 	// FlowLogs turns the VPC's flow logs on. Default: true.
 	FlowLogs bool `yaml:"flowLogs"`
