@@ -161,6 +161,9 @@ func (l *loader) selectAddon(name string, entry layers) (s addon.Selection, enab
 	s.Chart, s.RawValues, s.Paused = s.Addon.Chart, keys.Values, keys.Paused
 	s.Chart.Version = cmp.Or(keys.Version, s.Chart.Version)
 	s.Chart.Repo = cmp.Or(l.Spec.Charts.Mirror, strings.TrimSuffix(keys.Repo, "/"), s.Chart.Repo)
+	if repo := strings.TrimSuffix(keys.Repo, "/"); repo == s.Chart.Repo && repo != s.Addon.Chart.Repo {
+		checkOCIRepo(entry.at("repo"), repo, s.Chart.Name)
+	}
 	if keys.Timeout != "" && readable(entry.at("timeout"), keys.Timeout) {
 		if s.Timeout, err = time.ParseDuration(keys.Timeout); err != nil || s.Timeout < time.Second {
 			entry.at("timeout").Refuse("write it like 90s or 15m", "%.100q is not a duration of at least a second", keys.Timeout)

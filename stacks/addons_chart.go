@@ -2,6 +2,7 @@ package stacks
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/base/formats"
@@ -9,7 +10,24 @@ import (
 	"github.com/keelson-platform/keelson/internal/base/options"
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/client/chartdir"
+	"github.com/keelson-platform/keelson/internal/stackfile"
 )
+
+func init() {
+	stackfile.AddonAt = func(stack any, cluster, name string, setting ...string) stackfile.Cursor {
+		l := &loader{Stack: stack.(*Stack)}
+		return l.layersOf(l.Cluster(cluster), "addons").below(name).at(setting...)
+	}
+}
+
+// checkOCIRepo warns of a repository that looks like the whole reference of its chart, as READMEs give it. That may be
+// right all the same: Karpenter's repository ends in its chart's name.
+func checkOCIRepo(at stackfile.Cursor, repo, chart string) {
+	shorter, twice := strings.CutSuffix(repo, "/"+chart)
+	if twice && strings.HasPrefix(shorter, "oci://") && !at.Failed() {
+		at.Warn("if the chart is "+repo+", write repo: "+shorter, "the chart's name is added to it, so Helm will pull %s/%s", repo, chart)
+	}
+}
 
 // checkAgainstChart checks an add-on's Kubernetes version and raw values against its chart, if that is at hand.
 func (l *loader) checkAgainstChart(entry layers, r *addon.Resolved, c *Cluster) {

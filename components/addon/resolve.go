@@ -84,6 +84,7 @@ func (r *Resolved) flatten() {
 		r.refuse(fix, "its values cannot be encoded: %v", err)
 	}
 	r.Values = tree.Merge(values, raw)
+	r.Problems = append(r.Problems, displaced(values, raw, []string{"values"})...)
 
 	objects := r.Objects
 	r.Objects = nil

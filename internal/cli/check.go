@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/keelson-platform/keelson/internal/offline/chartcheck"
 	"github.com/keelson-platform/keelson/internal/offline/plan"
 	"github.com/keelson-platform/keelson/internal/offline/scaffold"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
@@ -31,13 +32,20 @@ func (a *app) checkCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			problems = slices.Concat(stack.Problems(), plan.Check(stack), problems, a.folderProblems(cmd.Context(), stack))
+			rendered, err := a.renderCharts(cmd.Context(), stack)
+			if err != nil {
+				return err
+			}
+			problems = slices.Concat(stack.Problems(), plan.Check(stack), rendered.Problems, problems, a.folderProblems(cmd.Context(), stack))
 			ok := !slices.ContainsFunc(problems, func(p stacks.Problem) bool { return !p.Warning })
 			if a.json {
-				return a.checkAsJSON(cmd.Context(), stack, ok, problems, m)
+				return a.checkAsJSON(cmd.Context(), stack, checkResult{OK: ok, Problems: append([]stacks.Problem{}, problems...), NotRendered: rendered.NotRendered}, m)
 			}
 			for _, problem := range problems {
 				a.say("%s", problem)
+			}
+			for _, skipped := range rendered.NotRendered {
+				a.say("The charts of %s are not rendered: %s", strings.Join(skipped.Addons, ", "), skipped.Reason)
 			}
 			if !ok {
 				return errReported
@@ -59,12 +67,14 @@ func (a *app) checkCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) checkAsJSON(ctx context.Context, stack *stacks.Stack, ok bool, problems []stacks.Problem, m manifestsFlags) (err error) {
-	result := struct {
-		OK        bool             `json:"ok"`
-		Problems  []stacks.Problem `json:"problems"`
-		Manifests *manifestsReport `json:"manifests,omitempty"`
-	}{OK: ok, Problems: append([]stacks.Problem{}, problems...)}
+type checkResult struct {
+	OK          bool                 `json:"ok"`
+	Problems    []stacks.Problem     `json:"problems"`
+	NotRendered []chartcheck.Skipped `json:"notRendered,omitempty"`
+	Manifests   *manifestsReport     `json:"manifests,omitempty"`
+}
+
+func (a *app) checkAsJSON(ctx context.Context, stack *stacks.Stack, result checkResult, m manifestsFlags) (err error) {
 	if result.OK && m.path != "" {
 		if result.Manifests, err = a.checkManifests(ctx, stack, m); err != nil {
 			return err

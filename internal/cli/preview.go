@@ -23,7 +23,7 @@ func withUpdate(cmd *cobra.Command, u *workflow.Update) *cobra.Command {
 	return cmd
 }
 
-// openToUpdate completes what may go: each flag's names, or else its variable's.
+// openToUpdate completes what may go: each flag's names, or else its variable's. It refuses a chart that would fail.
 func (a *app) openToUpdate(ctx context.Context, stack *stacks.Stack, allowed *ledger.Allowed) (*session.Session, error) {
 	either := func(flag, variable []string) []string {
 		if named := options.List(strings.Join(flag, ",")); len(named) > 0 {
@@ -33,6 +33,9 @@ func (a *app) openToUpdate(ctx context.Context, stack *stacks.Stack, allowed *le
 	}
 	allowed.Addons, allowed.Deletions = either(allowed.Addons, a.options.RemoveAddons), either(allowed.Deletions, a.options.AllowDelete)
 	if err := allowed.Check(); err != nil {
+		return nil, err
+	}
+	if err := a.refuseBrokenCharts(ctx, stack); err != nil {
 		return nil, err
 	}
 	return a.open(ctx, stack, session.ToDeploy)

@@ -38,9 +38,29 @@ func output(cmd *exec.Cmd) ([]byte, error) {
 	cmd.Stderr = &problems
 	out, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("helm %s failed (%w): %s", cmd.Args[1], err, strings.TrimSpace(problems.String()))
+		return nil, &Failure{command: cmd.Args[1], cause: err, printed: strings.TrimSpace(problems.String())}
 	}
 	return out, nil
+}
+
+// Failure is a run of helm that did not succeed.
+type Failure struct {
+	command, printed string
+	cause            error
+}
+
+func (f *Failure) Error() string {
+	return fmt.Sprintf("helm %s failed (%v): %s", f.command, f.cause, f.printed)
+}
+
+func (f *Failure) Unwrap() error { return f.cause }
+
+// Reason returns helm's error on one line, without the warnings before it, which quote values. It is empty if helm
+// printed no error.
+func (f *Failure) Reason() string {
+	_, reason, _ := strings.Cut("\n"+f.printed, "\nError: ")
+	reason, _, _ = strings.Cut(reason, "Use --debug flag")
+	return strings.Join(strings.Fields(reason), " ")
 }
 
 // Template is all that a chart is rendered with.
@@ -55,19 +75,24 @@ type Template struct {
 	APIs       []string
 	// SkipTests leaves out the chart's test hooks, and SkipSchema accepts values that its schema would refuse.
 	SkipTests, SkipSchema bool
+	// SkipCRDs leaves out the chart's crds/ folder.
+	SkipCRDs bool
 	// Isolated gives helm neither a cluster nor the user's settings.
 	Isolated bool
 }
 
-// Render returns a chart's objects, with its CRDs.
+// Render returns a chart's objects.
 func (h Helm) Render(ctx context.Context, t Template) ([]manifest.Document, error) {
-	args := []string{"template", "--include-crds", "--values=-"}
+	args := []string{"template", "--values=-"}
 	for _, flag := range [][2]string{
 		{"namespace", t.Namespace}, {"repo", t.Repo}, {"version", t.Version}, {"kube-version", t.Kubernetes}, {"api-versions", strings.Join(t.APIs, ",")},
 	} {
 		if flag[1] != "" {
 			args = append(args, "--"+flag[0]+"="+flag[1])
 		}
+	}
+	if !t.SkipCRDs {
+		args = append(args, "--include-crds")
 	}
 	if t.SkipTests {
 		args = append(args, "--skip-tests")

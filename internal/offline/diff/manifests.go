@@ -11,18 +11,15 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/client/chartdir"
 	"github.com/keelson-platform/keelson/internal/offline/delta"
 )
 
-const (
-	// anyName stands for a cluster's name while a chart is rendered, so that one rendering serves all clusters.
-	anyName = "keelson-any-cluster"
-	// unsettled stands for what differs between two renderings of the same values.
-	unsettled = "(differs each time)"
-)
+// unsettled stands for what differs between two renderings of the same values.
+const unsettled = "(differs each time)"
 
 // pair is what a chart is rendered with on both sides. The zero rendering is an add-on that the base lacks.
-type pair [2]rendering
+type pair [2]chartdir.Rendering
 
 // addManifests gives both sides the objects of each chart whose input differs. It returns what it could not render.
 func addManifests(ctx context.Context, base, head Side, charts string) ([]string, error) {
@@ -39,12 +36,12 @@ func addManifests(ctx context.Context, base, head Side, charts string) ([]string
 	}
 	pairs := slices.Collect(maps.Keys(users))
 	rendered, failures := make([][2]things, len(pairs)), make([]error, len(pairs))
-	h := newHelm(charts)
+	renderer := chartdir.NewRenderer(charts)
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, p := range pairs {
 		workers.Go(func() error {
-			rendered[i], failures[i] = h.renderPair(ctx, p)
+			rendered[i], failures[i] = renderPair(ctx, renderer, p)
 			return ctx.Err()
 		})
 	}
@@ -58,12 +55,12 @@ func addManifests(ctx context.Context, base, head Side, charts string) ([]string
 			if skipped[err.Error()] == nil {
 				skipped[err.Error()] = map[string]bool{}
 			}
-			skipped[err.Error()][p[1].addon] = true
+			skipped[err.Error()][p[1].Release] = true
 			continue
 		}
 		for _, key := range users[p] {
 			for j, side := range sides {
-				own := strings.NewReplacer(anyName, side.names[key])
+				own := strings.NewReplacer(chartdir.AnyCluster, side.names[key])
 				for subject, o := range rendered[i][j] {
 					subject.Name = own.Replace(subject.Name)
 					side.clusters[key][subject] = replaceIn(o, own)
@@ -78,31 +75,31 @@ func addManifests(ctx context.Context, base, head Side, charts string) ([]string
 	return notes, nil
 }
 
-func (s Side) rendering(key, addon string) rendering {
+func (s Side) rendering(key, addon string) chartdir.Rendering {
 	has := s.clusters[key]
 	release, values := has[Subject{Kind: Addon, Addon: addon}], has[Subject{Kind: Values, Addon: addon}]
 	if tree.Get[string](release, "chart") == "" {
-		return rendering{}
+		return chartdir.Rendering{}
 	}
 	if name := s.names[key]; name != "" {
-		values = replaceIn(values, strings.NewReplacer(name, anyName))
+		values = replaceIn(values, strings.NewReplacer(name, chartdir.AnyCluster))
 	}
 	encoded, _ := tree.JSON(values) // they were decoded from it
-	return rendering{
-		addon: addon, chart: tree.Get[string](release, "chart"), version: tree.Get[string](release, "version"),
-		namespace: tree.Get[string](release, "namespace"), values: encoded,
-		kubernetes: tree.Get[string](has[Subject{Kind: Cluster}], "version"),
-		apis:       strings.Join(slices.Compact(slices.Sorted(slices.Values(s.apis[key]))), ","),
+	return chartdir.Rendering{
+		Release: addon, Chart: tree.Get[string](release, "chart"), Version: tree.Get[string](release, "version"),
+		Namespace: tree.Get[string](release, "namespace"), Values: encoded,
+		Kubernetes: tree.Get[string](has[Subject{Kind: Cluster}], "version"),
+		APIs:       chartdir.JoinAPIs(s.apis[key]),
 	}
 }
 
 // renderPair renders both sides twice, to find the certificates and passwords that a chart makes up. Unlike an add-on's
 // Unstable fields, that also covers the charts that a stack file brings.
-func (h helm) renderPair(ctx context.Context, p pair) (first [2]things, err error) {
+func renderPair(ctx context.Context, charts *chartdir.Renderer, p pair) (first [2]things, err error) {
 	var second [2]things
 	for _, round := range []*[2]things{&first, &second} {
 		for i, r := range p {
-			if round[i], err = h.render(ctx, r); err != nil {
+			if round[i], err = render(ctx, charts, r); err != nil {
 				return first, err
 			}
 		}

@@ -2,8 +2,10 @@ package diff
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/client/chartdir"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
@@ -26,6 +28,16 @@ type Release struct {
 	Provides []string `json:"provides,omitempty"`
 }
 
+// apis returns what it provides. The program of an older revision lists a kind without a version as group//Kind.
+func (r Release) apis() (apis []string) {
+	for _, listed := range r.Provides {
+		if parts := strings.Split(listed, "/"); len(parts) == 3 {
+			apis = append(apis, chartdir.APIsOf(parts[0], parts[1], parts[2])...)
+		}
+	}
+	return apis
+}
+
 // Add records the add-ons that one delivery puts on a cluster.
 func (all Releases) Add(key string, delivery gitops.Delivery, set *addon.Set) {
 	for _, r := range set.Addons {
@@ -34,7 +46,7 @@ func (all Releases) Add(key string, delivery gitops.Delivery, set *addon.Set) {
 			release.Timeout = r.Timeout.String()
 		}
 		for _, kind := range r.Addon.Provides {
-			release.Provides = append(release.Provides, kind.Group+"/"+kind.Version, kind.Group+"/"+kind.Version+"/"+kind.Name)
+			release.Provides = append(release.Provides, chartdir.APIsOf(kind.Group, kind.Version, kind.Name)...)
 		}
 		for _, step := range set.Steps {
 			for _, needed := range step.Needs {

@@ -83,7 +83,7 @@ func Read(out Output) (Side, error) {
 			return s, err
 		}
 		for name, r := range out.Releases[key] {
-			s.apis[key], r.Provides = append(s.apis[key], r.Provides...), nil
+			s.apis[key], r.Provides = append(s.apis[key], r.apis()...), nil
 			if has[Subject{Kind: Addon, Addon: name}], err = tree.Of(r); err != nil {
 				return s, err
 			}

@@ -1,0 +1,111 @@
+// Package chartcheck renders the charts of a stack's add-ons, and reports what would go wrong when they are deployed.
+// A finding is an error only if the deployment is sure to fail.
+package chartcheck
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/options"
+	"github.com/keelson-platform/keelson/internal/client/chartdir"
+	"github.com/keelson-platform/keelson/internal/stackfile"
+	"github.com/keelson-platform/keelson/stacks"
+)
+
+// Result is what the renderings show.
+type Result struct {
+	Problems    []stacks.Problem
+	NotRendered []Skipped
+}
+
+// Skipped names the add-ons whose charts were not rendered, for one reason.
+type Skipped struct {
+	Addons []string `json:"addons"`
+	Reason string   `json:"reason"`
+}
+
+// Check renders a stack's add-ons from a folder of charts, unless its file has errors. The catalogue is the add-ons
+// that are written in Go. Check fails only when it is interrupted.
+func Check(ctx context.Context, stack *stacks.Stack, catalogue []*addon.Addon, charts string) (Result, error) {
+	if stack.Err() != nil {
+		return Result{}, nil
+	}
+	renderer := newRenderer(charts)
+	var releases []*release
+	for _, c := range stack.Clusters {
+		for _, r := range c.Addons() {
+			inGo := slices.ContainsFunc(catalogue, func(a *addon.Addon) bool { return a.Name == r.Addon.Name })
+			rel := &release{Resolved: r, cluster: c, byHelm: slices.Contains(c.Helm.Addons, r), inFile: !inGo, renderer: renderer}
+			rel.skipped = rel.prepare()
+			releases = append(releases, rel)
+		}
+	}
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for _, rel := range releases {
+		if rel.skipped == nil {
+			workers.Go(func() error {
+				rel.examine(ctx)
+				return ctx.Err()
+			})
+		}
+	}
+	if err := workers.Wait(); err != nil {
+		return Result{}, err
+	}
+	return Result{Problems: problemsOf(stack, releases), NotRendered: skippedOf(releases)}, nil
+}
+
+// problemsOf reports each finding once. Where the line is that of more clusters than have it, the message names them.
+func problemsOf(stack *stacks.Stack, releases []*release) (problems []stacks.Problem) {
+	affected, installed := map[stacks.Problem][]string{}, map[string]int{}
+	for _, rel := range releases {
+		installed[rel.Addon.Name]++
+	}
+	of := map[stacks.Problem]string{}
+	for _, rel := range releases {
+		for _, found := range rel.found {
+			p := stackfile.AddonAt(stack, rel.cluster.Key, rel.Addon.Name, found.Setting...).Place()
+			p.Message, p.Fix, p.Warning = found.Message, found.Fix, found.Warning
+			if affected[p] == nil {
+				problems, of[p] = append(problems, p), rel.Addon.Name
+			}
+			affected[p] = append(affected[p], rel.cluster.Key)
+		}
+	}
+	for i, p := range problems {
+		if keys := slices.Compact(affected[p]); len(keys) < installed[of[p]] && strings.HasPrefix(p.Key, stackfile.Namespace+"addons") {
+			problems[i].Message += " (on " + strings.Join(keys, ", ") + ")"
+		}
+	}
+	slices.SortStableFunc(problems, func(a, b stacks.Problem) int { return cmp.Compare(a.Line, b.Line) })
+	return problems
+}
+
+func skippedOf(releases []*release) (skipped []Skipped) {
+	addons := map[string][]string{}
+	for _, rel := range releases {
+		reason := rel.skipped
+		if errors.Is(reason, chartdir.ErrNotFound) {
+			reason = fmt.Errorf("%s lacks their charts: run `keelson charts pull`", options.ChartsVariable)
+		}
+		if reason != nil {
+			addons[reason.Error()] = append(addons[reason.Error()], rel.Addon.Name)
+		}
+	}
+	for _, reason := range slices.Sorted(maps.Keys(addons)) {
+		skipped = append(skipped, Skipped{Addons: sortedSet(addons[reason]), Reason: reason})
+	}
+	return skipped
+}
+
+func sortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }

@@ -1,0 +1,8 @@
+package stackfile
+
+// AddonAt points at the key that decides a setting of an add-on, on a cluster of a *stacks.Stack. It is for the checks
+// that come after loading. Package stacks sets it. A method there would be public, and so could never change.
+var AddonAt func(stack any, cluster, addon string, setting ...string) Cursor
+
+// Place returns a problem that has no more than the file, line and key here.
+func (c Cursor) Place() Problem { return Problem{File: c.file.name, Line: c.line, Key: c.Key()} }
