@@ -34,3 +34,15 @@ func TestRawValuesAreCheckedAgainstTheChartAtHand(t *testing.T) {
 		wantProblems(t, p.load(d.with(tt[0])), tt[1:]...)
 	}
 }
+
+func TestAnOCIRepositoryThatEndsInItsChartsNameGetsAWarning(t *testing.T) {
+	checkEach(t, validDraft("dev"), [][2]string{
+		{`addons: {a: {repo: "oci://r.example.com/charts/a/", version: 1.0.0}}`, "warning: addons.a.repo: …oci://r.example.com/charts/a/a…write repo: oci://r.example.com/charts"},
+		{`addons: {a: {repo: "oci://r.example.com/b", chart: b, version: 1.0.0}}`, "warning: addons.a.repo: …oci://r.example.com/b/b"},
+		{`addons: {kyverno: {repo: "oci://r.example.com/kyverno"}}`, "warning: addons.kyverno.repo: …oci://r.example.com/kyverno/kyverno"},
+		{`addons: {karpenter: {repo: "oci://public.ecr.aws/karpenter"}}`, ""},
+		{`addons: {a: {repo: "oci://r.example.com/data", version: 1.0.0}}`, ""},
+		{`addons: {a: {repo: "oci://a", version: 1.0.0}}`, ""},
+		{`addons: {a: {repo: "https://r.example.com/a", version: 1.0.0}}`, ""},
+	})
+}

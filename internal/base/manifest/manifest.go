@@ -46,6 +46,15 @@ func HasExtension(name string) bool {
 
 // Parse returns the documents of a file that are not empty.
 func Parse(file string, content []byte) ([]Document, *Error) {
+	return parse(file, content, func(*yaml.Node) {})
+}
+
+// ParseRendered is Parse for what a chart renders. There a key may be repeated, and Helm takes the last.
+func ParseRendered(file string, content []byte) ([]Document, *Error) {
+	return parse(file, content, dropRepeatedKeys)
+}
+
+func parse(file string, content []byte, prepare func(*yaml.Node)) ([]Document, *Error) {
 	var documents []Document
 	for decoder := yaml.NewDecoder(bytes.NewReader(content)); ; {
 		var root yaml.Node
@@ -57,6 +66,7 @@ func Parse(file string, content []byte) ([]Document, *Error) {
 		if len(root.Content) == 0 || root.Content[0].ShortTag() == "!!null" {
 			continue
 		}
+		prepare(&root)
 		if err := retag(file, &root); err != nil {
 			return nil, err
 		}
@@ -141,6 +151,23 @@ func retag(file string, node *yaml.Node) *Error {
 		}
 	}
 	return nil
+}
+
+func dropRepeatedKeys(node *yaml.Node) {
+	for _, below := range node.Content {
+		dropRepeatedKeys(below)
+	}
+	if node.Kind != yaml.MappingNode {
+		return
+	}
+	seen := map[string]bool{}
+	for i := len(node.Content) - 2; i >= 0; i -= 2 {
+		key := node.Content[i].Value
+		if seen[key] {
+			node.Content = slices.Delete(node.Content, i, i+2)
+		}
+		seen[key] = true
+	}
 }
 
 func dropNulls(node any) {

@@ -15,6 +15,8 @@ type Traits struct {
 	AskForAPIs []string
 	// CRDsDependOnAPIs is true if one of those holds a CRD.
 	CRDsDependOnAPIs bool
+	// PartialSchema is true if a schema cannot be read, or refers to another file. Helm may then accept other values.
+	PartialSchema bool
 	// CRDSwitches are the dotted paths of the booleans that are named after CRDs, the shortest first.
 	CRDSwitches []string
 }
@@ -22,6 +24,7 @@ type Traits struct {
 var (
 	comment     = regexp.MustCompile(`(?s)\{\{-?\s*/\*.*?\*/`)
 	callsLookup = regexp.MustCompile(`(^-?|[\s(|])lookup\s`)
+	refersOut   = regexp.MustCompile(`"\$ref"\s*:\s*"[^#]`)
 	namesCRDs   = regexp.MustCompile(`(?i)crd|customResourceDefinition`)
 )
 
@@ -52,6 +55,9 @@ func (t *Traits) addChart(n *node, prefix string) error {
 		if strings.HasPrefix(name, "templates/") {
 			t.AddTemplate(name, string(content))
 		}
+	}
+	if _, err := n.schema(); err != nil || refersOut.Match(n.files["values.schema.json"]) {
+		t.PartialSchema = true
 	}
 	defaults, err := n.defaults()
 	if err != nil {

@@ -117,7 +117,7 @@ func (h Helm) Render(ctx context.Context, t Template) ([]manifest.Document, erro
 	if err != nil {
 		return nil, err
 	}
-	documents, problem := manifest.Parse("", text)
+	documents, problem := manifest.ParseRendered("", text)
 	if problem != nil { // its words may quote a value
 		return nil, fmt.Errorf("cannot read line %d of the rendered chart", problem.Line)
 	}

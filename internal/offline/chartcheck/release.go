@@ -74,7 +74,8 @@ func apisOf(c *stacks.Cluster) string {
 }
 
 func (r *release) examine(ctx context.Context) {
-	if len(r.RawValues) == 0 { // Loading has checked the others against the schema.
+	// Loading has checked the schema of every add-on that has raw values.
+	if len(r.RawValues) == 0 && !r.traits.PartialSchema {
 		for _, p := range r.chart.CheckValues(nil, r.values) {
 			r.fail(r.doubt(""), p.Fix, p.Message, slices.Concat([]string{"values"}, p.Path)...)
 		}
@@ -100,16 +101,20 @@ const fixValues = "correct the add-on's values; the chart's values.yaml describe
 // reportFailure blames the values only for a failure in a template. Any other is one of helm or of the folder.
 func (r *release) reportFailure(err error) {
 	var failure *helmcli.Failure
-	if !errors.As(err, &failure) || !strings.Contains(failure.Reason(), "/templates/") {
+	if !errors.As(err, &failure) || failure.Reason() == "" {
 		r.skipped = errors.New(r.withoutSecrets(err.Error()))
 		return
 	}
 	reason := failure.Reason()
+	if !strings.Contains(reason, "/templates/") {
+		r.skipped = fmt.Errorf("helm says: %s", r.withoutSecrets(reason))
+		return
+	}
 	r.fail(r.doubt(reason), fixValues, fmt.Sprintf("chart %s %s does not render: %.1000s", r.Chart.Name, r.Chart.Version, r.withoutSecrets(reason)), "values")
 }
 
-// doubt says why the deployment may not fail as the rendering did, if there is a reason. Helm's names the templates
-// that failed, and is empty if none did.
+// doubt says why the deployment may not fail as the rendering did, or returns "". Helm's reason names the
+// templates that failed, and is empty if none did.
 func (r *release) doubt(helmsReason string) string {
 	switch {
 	case r.Paused:
