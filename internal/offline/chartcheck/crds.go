@@ -63,7 +63,7 @@ func (r *release) refuseDeletableCRDs(ctx context.Context, out output, provides 
 	if len(held.unkept) == 0 {
 		return false
 	}
-	line := "disposableCRDs: true # accepts that removing the add-on deletes them"
+	line := "disposableCRDs: true # accepts that, unless values can annotate them with helm.sh/resource-policy: keep"
 	if path := r.findSwitch(ctx, false, func(off output) bool { return len(off.unkept) == 0 }); path != "" {
 		line = r.switchLine(path)
 	}
