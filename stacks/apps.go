@@ -116,6 +116,9 @@ func (l *loader) checkAppSource(a *apps.App, spec AppSpec, at stackfile.Cursor) 
 		repoFormat, a.Repo, a.Type = formats.ChartRepo, strings.TrimSuffix(spec.Repo, "/"), cmp.Or(a.Type, apps.Helm)
 		checkFormat(at.At("chart"), a.Chart, chartNameFormat)
 		oneOf(at.At("type"), a.Type, apps.Helm)
+		if repoFormat.Matches(a.Repo) {
+			checkOCIRepo(at.At("repo"), a.Repo, a.Chart)
+		}
 	} else if a.Type == "" {
 		at.At("type").Reject("set it to helm, kustomize or directory", "is required")
 	} else {

@@ -28,6 +28,7 @@ func TestAnApplicationStaysInsideItsTeamsProject(t *testing.T) {
 	checkEach(t, base, [][2]string{
 		{webApp(helmApp), ""},
 		{webApp(`repo: "oci://charts.example.com/shop", chart: web, revision: 1.2.3`), ""},
+		{webApp(`repo: "oci://charts.example.com/shop", chart: shop, revision: 1.2.3`), "warning: apps.web.repo…oci://charts.example.com/shop/shop"},
 		{webApp(`repo: "oci://charts.example.com/shop", chart: web, revision: main`), "apps.web.revision…exact version"},
 		{webApp(`repo: "oci://charts.example.com/shop", chart: web, revision: 1.2.3, path: web`), "apps.web.path…either chart or path"},
 		{"apps: {web: {team: shap}}", "apps.web.team…did you mean shop?"},

@@ -76,7 +76,10 @@ func (l *loader) checkDNS() {
 	checkOptional(at.At("zoneId"), dns.ZoneID, formats.ZoneID)
 	if dns.Parent != nil {
 		checkFormat(at.At("parent", "zoneId"), dns.Parent.ZoneID, formats.ZoneID)
-		checkOptional(at.At("parent", "roleArn"), dns.Parent.RoleARN, formats.Role)
+		role, partition := at.At("parent", "roleArn"), l.account().Partition()
+		if arn := dns.Parent.RoleARN; arn != "" && checkFormat(role, arn, formats.Role) && !strings.HasPrefix(arn, "arn:"+partition+":") {
+			role.Refuse("remove parent, delegate the zone by hand, and set delegated: true", "no role of another partition than %s can be assumed", partition)
+		}
 	}
 }
 

@@ -91,6 +91,7 @@ func TestANameThatCanGetNoCertificateIsNotWaitedFor(t *testing.T) {
 		{"dns: {zone: acme.corp, parent: {zoneId: Z0123456789}}", "dns.zone: ACM can never validate"},
 		{"dns: {zone: dev.acme.local}", "warning: dns.zone: …can never get a certificate"},
 		{"dns: {zone: dev.acme.internal, delegated: true, certificate: false}", ""},
+		{`dns: {zone: dev.acme.io, parent: {zoneId: Z0123456789, roleArn: "arn:aws-us-gov:iam::111111111111:role/dns"}}`, "dns.parent.roleArn: …another partition"},
 		{"dns: {zone: dev.acme.co.uk, delegated: true}", ""},
 	})
 }

@@ -91,7 +91,7 @@ func valueChanges(path []string, expected, actual any, secret bool) (fields []Fi
 
 // checkManifest compares a release's objects with its deployed revision.
 func (c *cluster) checkManifest(ctx context.Context, r *Report, of Subject, release helmstate.Release, record helmstate.Record, secret bool) {
-	documents, problem := manifest.Parse("its manifest", []byte(record.Manifest))
+	documents, problem := manifest.ParseRendered("its manifest", []byte(record.Manifest))
 	if problem != nil {
 		r.cannotTell(of, fmt.Sprintf("cannot read line %d of its manifest", problem.Line))
 	}
