@@ -62,10 +62,28 @@ func (l *loader) checkSizes() {
 	}
 }
 
+// unlikeClusters keeps one of the clusters whose add-ons differ only by names and ids, since measuring is slow.
+func (l *loader) unlikeClusters() []*Cluster {
+	type likeness struct {
+		delivery      Delivery
+		hub, existing bool
+	}
+	seen := map[likeness]bool{}
+	return slices.DeleteFunc(slices.Clone(l.Clusters), func(c *Cluster) bool {
+		if l.file.At("clusters", c.Key, "addons").IsFilled() {
+			return false
+		}
+		like := likeness{c.Delivery, c.Hub, c.Existing != ""}
+		repeated := seen[like]
+		seen[like] = true
+		return repeated
+	})
+}
+
 // storedOnHub leaves out the applications' ApplicationSets, which resolveApps holds to a lower limit.
 func (l *loader) storedOnHub() (all []stored) {
 	fleet := l.gitOpsFleet()
-	for _, c := range l.Clusters {
+	for _, c := range l.unlikeClusters() {
 		if c.Delivery != ArgoCD {
 			continue
 		}
@@ -98,7 +116,7 @@ func (l *loader) storedOnHub() (all []stored) {
 }
 
 func (l *loader) storedForAddons() (all []stored) {
-	for _, c := range l.Clusters {
+	for _, c := range l.unlikeClusters() {
 		for _, r := range c.Addons() {
 			add := func(what string, object addon.Object, copies int) {
 				all = append(all, stored{what, object, copies, l.layersOf(c, "addons"), contentOf(r)})
