@@ -25,13 +25,16 @@ func (d *daemon) Start(ctx context.Context, id cloud.ClusterID) (cloud.Endpoint,
 		Name: name, Dir: dir, Tools: d.tools, Group: d.state.group(), Etcd: d.etcd,
 		Authenticate: func(token string) (cloud.User, error) { return d.cloud.Authenticate(id, token) },
 		Runtime: func(plane *controlplane.Plane) kubelet.Runtime {
-			return argocd.New(argocd.Config{
+			processes := argocd.New(argocd.Config{
 				Name: name, Dir: filepath.Join(dir, "pods"), Tools: d.tools, Group: d.state.group(),
 				Client: plane.Client, Kubeconfig: plane.KubeconfigFor,
 				Env: func(namespace, serviceAccount string) map[string]string {
 					return d.podEnv(id, namespace, serviceAccount)
 				},
 			})
+			return &admission{Runtime: processes, admit: func(pod kubelet.Pod) string {
+				return d.cloud.AdmitPod(id, pod.Namespace, pod.Spec.ServiceAccountName)
+			}}
 		},
 	})
 	if err != nil {

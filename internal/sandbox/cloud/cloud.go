@@ -124,6 +124,8 @@ func (c *Cloud) serveSigned(w http.ResponseWriter, r *http.Request, signature si
 		c.identity.ServeSTS(w, r, caller)
 	case "eks":
 		c.eks.Serve(w, r, caller, signature.Region)
+	case "logs":
+		return c.serveLogs(w, r, body, moto.Scope{Account: caller.Principal.Account, Region: signature.Region})
 	default:
 		return c.moto.Proxy(w, r, body, moto.Scope{Account: caller.Principal.Account, Region: signature.Region}, signature.Service)
 	}

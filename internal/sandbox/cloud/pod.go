@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/keelson-platform/keelson/internal/sandbox/cloud/eks"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud/wire"
 )
 
@@ -25,6 +26,14 @@ func (c *Cloud) PodCredentialsPath(id ClusterID, namespace, serviceAccount strin
 	}
 	path = podPrefix + strings.Join([]string{id.Account, id.Region, id.Name, namespace, serviceAccount}, "/")
 	return path, c.podToken(path), true
+}
+
+// AdmitPod returns what is wrong, for all its life, with a pod that is admitted now, or "".
+func (c *Cloud) AdmitPod(id ClusterID, namespace, serviceAccount string) (problem string) {
+	if c.eks.TooEarly(id, namespace, serviceAccount) {
+		return eks.NoCredentials
+	}
+	return ""
 }
 
 func (c *Cloud) podToken(path string) string {

@@ -24,6 +24,9 @@ type addon struct {
 	CreatedAt     timestamp         `json:"createdAt"`
 	ModifiedAt    timestamp         `json:"modifiedAt"`
 	Tags          map[string]string `json:"tags"`
+
+	// tooEarly says that its pods came before their association was effective.
+	tooEarly bool
 }
 
 // addonSettings is what UpdateAddon can change. What is left out stays as it is.
@@ -60,6 +63,7 @@ func (s *Service) createAddon(in call, c *cluster) ([]byte, error) {
 	a := &addon{
 		Name: request.Name, ARN: c.id.arn("addon", request.Name, wire.UUID()), ClusterName: c.Name,
 		Version: defaultAddonVersion(c.Version), CreatedAt: s.stamp(), Tags: orEmpty(request.Tags),
+		tooEarly: s.pending(c.associationOf(addonNamespace, catalog[request.Name].serviceAccount)),
 	}
 	if err := s.configureAddon(in.Context(), c, a, request.addonSettings); err != nil {
 		return nil, err
@@ -128,6 +132,9 @@ func (c *cluster) observe(a *addon) *addon {
 	a.Status, a.Health = active, healthy()
 	if catalog[a.Name].deployment && !c.hasNodes() {
 		a.Status, a.Health = degraded, unhealthy("InsufficientNumberOfReplicas", "No replica can be scheduled: the cluster has no nodes.")
+	}
+	if a.tooEarly {
+		a.Status, a.Health = createFailed, unhealthy("InsufficientNumberOfReplicas", NoCredentials)
 	}
 	return a
 }

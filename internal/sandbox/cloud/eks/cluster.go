@@ -24,7 +24,8 @@ type cluster struct {
 	Endpoint        string    `json:"endpoint,omitempty"`
 	PlatformVersion string    `json:"platformVersion"`
 	Health          health    `json:"health"`
-	Authority       struct {
+	autoMode
+	Authority struct {
 		Data []byte `json:"data,omitempty"`
 	} `json:"certificateAuthority"`
 	Identity struct {
@@ -71,6 +72,14 @@ type clusterSettings struct {
 	UpgradePolicy      *upgradePolicy `json:"upgradePolicy"`
 	ZonalShift         *toggle        `json:"zonalShiftConfig,omitempty"`
 	DeletionProtection *bool          `json:"deletionProtection,omitempty"`
+}
+
+// autoMode is always off. EKS describes it as that even for a cluster that was created without a word about it.
+type autoMode struct {
+	Compute toggle `json:"computeConfig"`
+	Storage struct {
+		Block toggle `json:"blockStorage"`
+	} `json:"storageConfig"`
 }
 
 type vpcConfig struct {

@@ -57,6 +57,7 @@ func (s *Service) deleteCluster(in call) ([]byte, error) {
 		return nil, fmt.Errorf("deleting cluster %s: %w", c.Name, err)
 	}
 	s.forget(c)
+	s.leaveLogs(c)
 	return answer("cluster", c)
 }
 

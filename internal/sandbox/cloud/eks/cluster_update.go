@@ -45,9 +45,17 @@ func (s *Service) updateClusterConfig(in call, c *cluster) ([]byte, error) {
 	request, err := decode[struct {
 		idempotent
 		clusterSettings
+		Compute *struct{ Enabled bool } `json:"computeConfig"`
+		Storage any                     `json:"storageConfig"`
+		Network any                     `json:"kubernetesNetworkConfig"`
 	}](in)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case request.Compute != nil && request.Compute.Enabled:
+		return nil, wire.NotImplemented("EKS Auto Mode, which computeConfig turns on")
+	case request.Compute != nil:
+		return nil, invalidRequest("Cannot modify EKS Auto Mode configuration. Auto Mode is not enabled on this cluster.")
 	}
 	var kinds []string
 	for kind, given := range map[string]bool{
@@ -62,7 +70,10 @@ func (s *Service) updateClusterConfig(in call, c *cluster) ([]byte, error) {
 			kinds = append(kinds, kind)
 		}
 	}
-	if len(kinds) != 1 {
+	if len(kinds) == 0 {
+		return nil, invalidParameter("The type for cluster update was not provided.")
+	}
+	if len(kinds) > 1 {
 		return nil, invalidParameter("Give exactly one type of update.")
 	}
 	if err := s.configure(in.Context(), c, request.clusterSettings); err != nil {

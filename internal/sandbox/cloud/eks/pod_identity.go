@@ -6,10 +6,17 @@ import (
 	"crypto/rand"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud/identity"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud/wire"
 )
+
+// delayTag, set to a duration such as "10s" on a cluster, is how long its new associations take to become effective.
+const delayTag = "sandbox.keelson.dev/identity-after"
+
+// NoCredentials is the problem of a pod that came too early.
+const NoCredentials = "the pod has no AWS credentials: it was admitted before its Pod Identity association was effective"
 
 // association is encoded as DescribePodIdentityAssociation's answer.
 type association struct {
@@ -22,6 +29,8 @@ type association struct {
 	ModifiedAt  timestamp `json:"modifiedAt"`
 
 	role wire.Principal
+	// effective is when pods begin to be admitted with credentials. No call of EKS tells.
+	effective time.Time
 }
 
 type associationSpec struct {
@@ -46,6 +55,18 @@ func (s *Service) Pod(id ClusterID, namespace, serviceAccount string) (pod ident
 	pod = identity.Pod{Role: a.role, ClusterARN: c.ARN, ClusterName: c.Name, Namespace: namespace, ServiceAccount: serviceAccount}
 	return pod, c.addons[podAgentAddon] != nil, true
 }
+
+// TooEarly reports whether a service account has an association that is not effective yet.
+func (s *Service) TooEarly(id ClusterID, namespace, serviceAccount string) bool {
+	c, err := s.lock(id)
+	if err != nil {
+		return false
+	}
+	defer c.mu.Unlock()
+	return s.pending(c.associationOf(namespace, serviceAccount))
+}
+
+func (s *Service) pending(a *association) bool { return a != nil && s.now().Before(a.effective) }
 
 func (c *cluster) associationOf(namespace, serviceAccount string) *association {
 	for _, a := range c.associations {
@@ -95,6 +116,11 @@ func (s *Service) createAssociation(in call, c *cluster) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	delay, err := time.ParseDuration(cmp.Or(c.Tags[delayTag], "0"))
+	if err != nil {
+		return nil, invalidRequest("The tag %s of cluster %s must be a duration such as 10s.", delayTag, c.Name)
+	}
+	a.effective = s.now().Add(delay)
 	c.associations[a.ID] = a
 	return answer("association", a)
 }

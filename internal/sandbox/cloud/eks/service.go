@@ -44,13 +44,15 @@ type Service struct {
 	now      func() time.Time
 	mux      *http.ServeMux
 
-	mu       sync.Mutex // guards the map alone; never held while taking a cluster's lock
+	mu       sync.Mutex // guards the maps alone; never held while taking a cluster's lock
 	clusters map[ClusterID]*cluster
+	// lateLogs holds the deleted clusters whose last logs are still on their way.
+	lateLogs map[ClusterID]bool
 }
 
 // New returns a Service without clusters.
 func New(m *moto.Client, ids *identity.Service, planes ControlPlanes, now func() time.Time) *Service {
-	s := &Service{moto: m, identity: ids, planes: planes, now: now, clusters: map[ClusterID]*cluster{}}
+	s := &Service{moto: m, identity: ids, planes: planes, now: now, clusters: map[ClusterID]*cluster{}, lateLogs: map[ClusterID]bool{}}
 	s.mux = s.routes()
 	return s
 }
