@@ -85,6 +85,7 @@ func TestARecreatedRoleDoesNotMatchItsOldEntry(t *testing.T) {
 	w.hub("POST /access-entries", `{"principalArn":"`+arn+`"}`).ok()
 	w.role(home, "argo", trustAWS(home, "sts:AssumeRole"))
 	w.checkLockedOut(w.admin.as(arn), "another role of that name")
+	w.checkLockedOut(w.login(arn), "another role of that name")
 }
 
 func TestBadEntriesAndPoliciesAreRefused(t *testing.T) {

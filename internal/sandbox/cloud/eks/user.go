@@ -1,6 +1,7 @@
 package eks
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -35,7 +36,17 @@ func (s *Service) User(id ClusterID, session *identity.Session) (User, error) {
 	if e == nil {
 		return User{}, fmt.Errorf("%s has no access entry in cluster %s", arn, id.Name)
 	}
-	if !e.admits(session.RoleID) {
+	roleID := session.RoleID
+	if roleID == "" && e.roleID != "" { // A login stands for whichever role has its name now.
+		role, err := s.moto.Role(context.Background(), session.Principal)
+		if err != nil {
+			return User{}, err
+		}
+		if role != nil {
+			roleID = role.ID
+		}
+	}
+	if !e.admits(roleID) {
 		return User{}, fmt.Errorf("the access entry of %s in cluster %s is for another role of that name: create the entry again", arn, id.Name)
 	}
 	placeholders := strings.NewReplacer(
