@@ -26,14 +26,14 @@ func (p Program) OnTheTestsDay() Program {
 `
 
 // buildReleased builds the release's command from this repository's history. It takes today's go.mod, so that the SDKs
-// are not compiled a second time.
+// are not compiled a second time, and today's EKS plugin for the sandbox, which is the one that the release's users ran.
 func (p *project) buildReleased() string {
 	p.t.Helper()
 	checkout, err := filepath.Abs("..")
 	must(p.t, err)
 	source := &project{t: p.t, dir: p.t.TempDir(), env: append(slices.Clip(p.env), "GOPROXY=off", "GOWORK=off")}
 	source.startProgram("sh", "-ec", `git -C "$0" archive --output="$PWD/source.tar" "$1" || { echo "run git fetch --unshallow" >&2; exit 1; }
-		tar -xf source.tar; cp "$0/go.mod" "$0/go.sum" .`, checkout, released).exits(0)
+		tar -xf source.tar; cp "$0/go.mod" "$0/go.sum" .; eks=internal/sandbox/toolchain/_eks; cp "$0/$eks"/package*.json $eks`, checkout, released).exits(0)
 	source.write("stacks/today.go", fixReleasedDate)
 	source.write("cmd/keelson/main.go", strings.Replace(source.read("cmd/keelson/main.go"), "stacks.New()", "stacks.New().OnTheTestsDay()", 1))
 	binary := filepath.Join(source.dir, "keelson")
@@ -89,7 +89,8 @@ func TestDrillsOnAStackOfTheFirstRelease(t *testing.T) {
 
 	var hooks map[string][]string
 	p.step("the release deploys it, and this code plans no replacement or deletion", func(t *testing.T) {
-		p.ok("sandbox", "env", "dev") // so that the sandbox itself is today's
+		// This starts today's sandbox. The release also needs the Kubernetes plugin that pulumi-eks asks for.
+		p.inShell("dev", `cd "$PULUMI_HOME/plugins"; cp -R resource-kubernetes-v* resource-kubernetes-v4.15.0`).exits(0)
 		p.startProgram(p.buildReleased(), "up", "dev", "--sandbox", "--timeout", "25m").exits(0)
 		hooks = p.deleteHooks()
 		wantChanges(t, p.changes("dev"), []string{"create", "update"})

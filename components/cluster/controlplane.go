@@ -9,6 +9,7 @@ import (
 	awseks "github.com/pulumi/pulumi-aws/sdk/v6/go/aws/eks"
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/kms"
 	"github.com/pulumi/pulumi-eks/sdk/v2/go/eks"
+	"github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/utilities"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/keelson-platform/keelson/components/awspolicy"
@@ -95,6 +96,9 @@ func harden(protect bool) pulumi.ResourceTransform {
 		resource.Props["bootstrapSelfManagedAddons"] = pulumi.Bool(false) // they come as EKS add-ons
 		// EKS refuses to move a control plane into other zones.
 		resource.Opts.IgnoreChanges = append(resource.Opts.IgnoreChanges, "vpcConfig.subnetIds")
+		// EKS may describe these as off though they were never set. The provider would then try to remove them in every
+		// update, which EKS refuses. Declaring them as off fails likewise, wherever EKS leaves them out.
+		resource.Opts.IgnoreChanges = append(resource.Opts.IgnoreChanges, "computeConfig", "storageConfig", "zonalShiftConfig")
 		// The new cluster has the old one's name. The provider knows that, but is not asked about a tainted one.
 		resource.Opts.DeleteBeforeReplace = true
 		// On the component, its children would inherit this.
@@ -117,11 +121,14 @@ func nameSpareGroup(cluster string) pulumi.ResourceTransform {
 
 // disconnectSpareProvider takes the cluster away from the two Kubernetes providers that pulumi-eks makes, which no
 // resource uses. In every preview and update, each would sign in, and load and keep the cluster's whole schema.
+// They also get the program's version of the plugin. Pulumi would otherwise stop in mid-run to download an older one.
 func disconnectSpareProvider(_ context.Context, resource *pulumi.ResourceTransformArgs) *pulumi.ResourceTransformResult {
 	if resource.Type != urns.KubernetesProvider {
 		return nil
 	}
-	resource.Props["kubeconfig"] = pulumi.String("{}") // without one, it would take the machine's
+	resource.Props["kubeconfig"] = pulumi.String("{}")                            // without one, it would take the machine's
+	sdk, _ := pulumi.NewResourceOptions(utilities.PkgResourceDefaultOpts(nil)...) // It never fails.
+	resource.Opts.Version = sdk.Version
 	return &pulumi.ResourceTransformResult{Props: resource.Props, Opts: resource.Opts}
 }
 

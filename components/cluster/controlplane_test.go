@@ -25,6 +25,15 @@ func TestTheCreatorGetsNoRightsAndTheControlPlaneKeepsItsSubnets(t *testing.T) {
 	}
 }
 
+func TestWhatEKSDescribesAsOffIsNeitherDeclaredNorCompared(t *testing.T) {
+	got := harden(false)(t.Context(), child("aws:eks/cluster:Cluster", "hub-eksCluster"))
+	for _, block := range []string{"computeConfig", "storageConfig", "zonalShiftConfig"} {
+		if got.Props[block] != nil || !slices.Contains(got.Opts.IgnoreChanges, block) {
+			t.Errorf("%s is %v, and %v are ignored", block, got.Props[block], got.Opts.IgnoreChanges)
+		}
+	}
+}
+
 func TestProtectionCoversTheEKSClusterAlone(t *testing.T) {
 	for _, protect := range []bool{true, false} {
 		if got := harden(protect)(t.Context(), child("aws:eks/cluster:Cluster", "hub-eksCluster")); got.Opts.Protect != protect {

@@ -32,6 +32,17 @@ func TestOnlyWhatChangedAndWouldBeUpdatedIsDrift(t *testing.T) {
 	}
 }
 
+// The state of the first release does not say that these are to be ignored, and EKS has not always described them.
+func TestAutoModeThatIsNewlyDescribedAsOffIsNoDrift(t *testing.T) {
+	reading := engine.Reading{
+		Differs: []string{"computeConfig", "storageConfig.blockStorage.enabled"},
+		Now:     decode[object](t, `{"computeConfig": {"enabled": false, "nodePools": [], "nodeRoleArn": ""}, "storageConfig": {"blockStorage": {"enabled": false}}}`),
+	}
+	if got := changedOutputs(reading); len(got) > 0 {
+		t.Errorf("got %q", lines(got))
+	}
+}
+
 func TestDeclaredRulesAreSpeltAsEC2SpellsThem(t *testing.T) {
 	for state, want := range map[string][]rule{
 		`{"type": "aws:ec2/securityGroupRule:SecurityGroupRule", "outputs": {"securityGroupId": "sg-1", "type": "egress", "protocol": "-1",

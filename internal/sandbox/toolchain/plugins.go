@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 )
 
-// A plugin is a Pulumi resource plugin, at the version of its SDK in go.mod and in _eks/package.json.
+// A plugin is a Pulumi resource plugin, at the version of its SDK in go.mod.
 type plugin struct{ name, version string }
 
 var (

@@ -138,8 +138,12 @@ func TestPinnedVersionsAgreeWithTheSDKs(t *testing.T) {
 		if sdk := "pulumi-" + p.name + "/sdk/v" + p.version[:1] + " v" + p.version + "\n"; !strings.Contains(read("../../../go.mod"), sdk) {
 			t.Errorf("go.mod lacks %s", sdk)
 		}
-		if got := lock.Packages["node_modules/@pulumi/"+p.name].Version; got != p.version {
-			t.Errorf("the EKS plugin has @pulumi/%s %s, want %s", p.name, got, p.version)
+	}
+	// These are in nodejs/eks/yarn.lock of pulumi-eks, from which each release of the plugin is built.
+	bundled := map[string]map[string]string{"2.8.1": {"aws": "6.45.0", "kubernetes": "4.15.0", "pulumi": "3.124.0"}}[eksPlugin.version]
+	for name, want := range map[string]string{"eks": eksPlugin.version, "aws": bundled["aws"], "kubernetes": bundled["kubernetes"], "pulumi": bundled["pulumi"]} {
+		if got := lock.Packages["node_modules/@pulumi/"+name].Version; got != want {
+			t.Errorf("the sandbox's EKS plugin has @pulumi/%s %s, and the released one %q", name, got, want)
 		}
 	}
 	if !strings.Contains(read("_tools/go.mod.txt"), "pulumi/pkg/v3 v"+pulumiVersion) {
