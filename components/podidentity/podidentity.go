@@ -9,6 +9,7 @@ import (
 
 	"github.com/keelson-platform/keelson/components/awspolicy"
 	"github.com/keelson-platform/keelson/internal/base/urns"
+	"github.com/keelson-platform/keelson/internal/declare/hooks"
 	"github.com/keelson-platform/keelson/internal/declare/role"
 )
 
@@ -34,7 +35,8 @@ type Identity struct {
 	pulumi.ResourceState
 
 	RoleARN, RoleName pulumi.StringOutput
-	// Ready is what must exist before a pod is admitted, since credentials are injected only then.
+	// Ready is what must exist before a pod is admitted, since credentials are injected only then. A new association
+	// counts as created only once it has had time to become effective.
 	Ready []pulumi.Resource
 }
 
@@ -56,13 +58,17 @@ func New(ctx *pulumi.Context, name string, args Args, opts ...pulumi.ResourceOpt
 		return nil, err
 	}
 	identity.RoleARN, identity.RoleName, identity.Ready = assumed.Arn, assumed.Name, assumed.Ready
+	effective, err := hooks.AwaitAssociation(ctx, args.ClusterARN, args.RoleName)
+	if err != nil {
+		return nil, err
+	}
 	for _, account := range args.ServiceAccounts {
 		association, err := eks.NewPodIdentityAssociation(ctx, name+"/"+account, &eks.PodIdentityAssociationArgs{
 			ClusterName:    args.ClusterName,
 			Namespace:      pulumi.String(args.Namespace),
 			ServiceAccount: pulumi.String(account),
 			RoleArn:        assumed.Arn,
-		}, pulumi.Parent(identity))
+		}, pulumi.Parent(identity), pulumi.ResourceHooks(effective))
 		if err != nil {
 			return nil, err
 		}
