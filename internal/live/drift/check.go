@@ -64,10 +64,11 @@ func (s Stack) Check(ctx context.Context) Report {
 	})
 }
 
-// CheckRest reads what a refresh does not: the clusters, and the security group rules that were added.
+// CheckRest reads what a refresh does not: the clusters, the security group rules that were added, and the access
+// entries that have outlived their principals.
 func (s Stack) CheckRest(ctx context.Context) Report {
 	clusters, hub := s.clusters()
-	checks := []func(*Report){func(r *Report) { s.checkRules(ctx, r) }}
+	checks := []func(*Report){func(r *Report) { s.checkRules(ctx, r) }, func(r *Report) { *r = s.checkEntries(ctx) }}
 	for _, c := range clusters {
 		checks = append(checks, func(r *Report) {
 			kubeconfig := c.kubeconfig

@@ -24,6 +24,7 @@ func (r Report) URNs() (all []string) {
 		if f.URN != "" {
 			all = append(all, f.URN)
 		}
+		all = append(all, f.Remakes...)
 	}
 	return all
 }
@@ -37,17 +38,21 @@ func (r Report) Upgrades() upgrades.Releases {
 	return all
 }
 
-// Within returns the drift of the resources that another report has too.
+// Within returns the drift of the resources that another report has too, for fixing after an update. So it leaves
+// out what only a further update would create again.
 func (r Report) Within(other Report) Report {
 	return r.filter(func(f Finding) bool {
-		return slices.ContainsFunc(other.Drift, func(o Finding) bool { return o.Subject == f.Subject })
+		return f.Remakes == nil && slices.ContainsFunc(other.Drift, func(o Finding) bool { return o.Subject == f.Subject })
 	})
 }
 
-// OnClusters returns the drift of all but AWS.
+// OnClusters returns the drift that is fixed before an update: that of all but AWS, and the clusters' dead access entries.
 func (r Report) OnClusters() Report {
-	return r.filter(func(f Finding) bool { return f.Layer != layerAWS })
+	return r.filter(func(f Finding) bool { return f.Layer != layerAWS || f.Remakes != nil })
 }
+
+// Remade returns the drift whose fix deletes something in AWS, which the next update creates again.
+func (r Report) Remade() Report { return r.filter(func(f Finding) bool { return f.Remakes != nil }) }
 
 func (r Report) filter(keep func(Finding) bool) Report {
 	return Report{Drift: slices.DeleteFunc(slices.Clone(r.Drift), func(f Finding) bool { return !keep(f) })}

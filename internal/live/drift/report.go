@@ -67,6 +67,8 @@ type Finding struct {
 	Fix func(context.Context) error `json:"-"`
 	// URN is set for an AWS resource, which an update with a refresh puts back.
 	URN string `json:"-"`
+	// Remakes holds the URNs of the AWS resources that Fix deletes, for an update with a refresh to create again.
+	Remakes []string `json:"-"`
 	// Upgrade is set where the repair is to upgrade a Helm release.
 	Upgrade upgrades.Releases `json:"-"`
 }
