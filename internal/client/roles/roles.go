@@ -1,5 +1,5 @@
-// Package roles asks STS whether the caller may assume an IAM role. Only the command links it, so main.go does not
-// compile the AWS SDK.
+// Package roles asks STS whether the caller may assume an IAM role, and IAM how old a role or a user is. Only the
+// command links it, so main.go does not compile the AWS SDK.
 package roles
 
 import (

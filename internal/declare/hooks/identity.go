@@ -10,7 +10,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/base/urns"
 )
 
-// defaultIdentityWait is twice the longest delay that users of EKS have reported as enough. AWS promises none.
+// defaultIdentityWait leaves a margin over the 5 to 10 seconds that users of EKS report. AWS promises no figure.
 const defaultIdentityWait = 20 * time.Second
 
 type identityWaitKey struct{}
