@@ -16,6 +16,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/base/options"
 	"github.com/keelson-platform/keelson/internal/declare/accounted"
 	"github.com/keelson-platform/keelson/internal/declare/delivery"
+	"github.com/keelson-platform/keelson/internal/declare/hooks"
 	"github.com/keelson-platform/keelson/internal/declare/pending"
 	"github.com/keelson-platform/keelson/internal/declare/runcache"
 	"github.com/keelson-platform/keelson/internal/operate/ledger"
@@ -67,10 +68,11 @@ type teamNamespace struct{ team, cluster, namespace string }
 
 // Run declares the stack's resources, unless its backend, the caller or the state of the account says that it must not.
 func (s *Stack) Run(ctx *pulumi.Context) error {
-	d := &deployment{Stack: s, ctx: runcache.With(ctx)}
+	d := &deployment{Stack: s, ctx: hooks.WithIdentityWait(runcache.With(ctx), s.options.IdentityWait)}
 	return d.run(
 		s.options.CheckTarget, d.refusePlaceholders, d.checkBackend, d.checkRepository, d.pinImages, d.declareProviders, d.checkCaller,
-		d.takeAccount, d.resumeReplacements, d.checkRunningClusters, d.checkZones, d.checkSubnets, d.checkDelegation, d.joinHub, d.checkAccount, d.declare)
+		d.takeAccount, d.resumeReplacements, d.checkRunningClusters, d.adoptLeftLogs, d.checkZones, d.checkSubnets, d.checkDelegation,
+		d.joinHub, d.checkAccount, d.declare)
 }
 
 // Declare is Run without its checks and with a placeholder for each secret, for use under Pulumi's mocks.

@@ -18,6 +18,7 @@ const (
 	AppsLocalOnlyVariable      = "KEELSON_APPS_LOCAL_ONLY"
 	ImagesLoopbackOnlyVariable = "KEELSON_IMAGES_LOOPBACK_ONLY"
 	WaitVariable               = "KEELSON_ADDON_WAIT"
+	IdentityWaitVariable       = "KEELSON_IDENTITY_WAIT"
 	RemoveAddonsVariable       = "KEELSON_REMOVE_ADDONS"
 	AllowDeleteVariable        = "KEELSON_ALLOW_DELETE"
 	TodayVariable              = "KEELSON_TODAY"
@@ -40,6 +41,8 @@ type Options struct {
 	ImagesLoopbackOnly bool
 	// Wait is how long a hook may wait: for a cluster's add-ons, or for its load balancers and nodes to go.
 	Wait time.Duration
+	// IdentityWait, unless it is zero, replaces the time that a new Pod Identity association gets to become effective.
+	IdentityWait time.Duration
 	// RemoveAddons lists the add-ons that an update may uninstall in production.
 	RemoveAddons []string
 	// AllowDelete names what else an update may delete or replace, such as cluster/shop.
@@ -82,6 +85,11 @@ func FromEnv() (Options, error) {
 			return o, fmt.Errorf("%s is %q, which is no duration: write it like 45m", WaitVariable, text)
 		}
 	}
+	if text := os.Getenv(IdentityWaitVariable); text != "" {
+		if o.IdentityWait, err = time.ParseDuration(text); err != nil || o.IdentityWait <= 0 {
+			return o, fmt.Errorf("%s is %q, which is no duration above zero: write it like 45s", IdentityWaitVariable, text)
+		}
+	}
 	if text := os.Getenv(TodayVariable); text != "" {
 		if o.Today, err = time.Parse(time.DateOnly, text); err != nil {
 			return o, fmt.Errorf("%s is %q, which is no date: write it like 2027-03-31", TodayVariable, text)
@@ -101,6 +109,9 @@ func (o Options) Redirects() map[string]string {
 	}
 	if o.ImagesLoopbackOnly {
 		variables[ImagesLoopbackOnlyVariable] = "true"
+	}
+	if o.IdentityWait != 0 {
+		variables[IdentityWaitVariable] = o.IdentityWait.String()
 	}
 	return variables
 }

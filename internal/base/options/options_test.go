@@ -12,7 +12,7 @@ func TestTheEnvironmentIsReadIntoTypes(t *testing.T) {
 	want := Options{
 		Backend: "s3://b", Charts: "charts", ChartMirror: "https://mirror", GitOpsRepo: "https://repo", AppsLocalOnly: true, ImagesLoopbackOnly: true,
 		Wait: 90 * time.Second, RemoveAddons: []string{"karpenter", "kyverno"}, Today: time.Date(2027, time.March, 31, 0, 0, 0, 0, time.UTC),
-		AllowDelete: []string{"vpc"},
+		AllowDelete: []string{"vpc"}, IdentityWait: time.Minute,
 	}
 	variables := map[string]string{
 		BackendVariable: "s3://b", ChartsVariable: "charts", WaitVariable: "1m30s", RemoveAddonsVariable: "karpenter, kyverno,", TodayVariable: "2027-03-31",
@@ -28,7 +28,7 @@ func TestTheEnvironmentIsReadIntoTypes(t *testing.T) {
 }
 
 func TestABadVariableIsNamedWithItsFix(t *testing.T) {
-	for name, fix := range map[string]string{WaitVariable: "like 45m", TodayVariable: "like 2027-03-31"} {
+	for name, fix := range map[string]string{WaitVariable: "like 45m", IdentityWaitVariable: "like 45s", TodayVariable: "like 2027-03-31"} {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv(name, "45")
 			if _, err := FromEnv(); err == nil || !strings.HasPrefix(err.Error(), name+` is "45"`) || !strings.HasSuffix(err.Error(), fix) {

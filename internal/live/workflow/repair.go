@@ -77,7 +77,7 @@ func (s Stack) reachClusters(ctx context.Context, u Update) (drift.Report, error
 	}
 	if u.Targets = found.URNs(); len(u.Targets) > 0 {
 		s.Say("%sA cluster is unreachable, so the AWS resources among these are repaired first.", found.Text())
-		if err := s.update(ctx, u, drift.Report{}); err != nil {
+		if err := s.update(ctx, u, found.Remade()); err != nil {
 			return found, err
 		}
 		if found, err = s.Drift(ctx); err != nil || !found.Unreachable() {

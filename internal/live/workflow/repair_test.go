@@ -63,6 +63,10 @@ func TestTheOrderOfRepair(t *testing.T) {
 			fake:  fake{changes: edit, drift: []drift.Report{cutOff(deletedRule), finds(object)}},
 			steps: awsFirst + " preview[force] ask guard fix[object] up[force] recheck" + settles,
 		},
+		"a dead access entry is deleted for that update to create": {
+			fake:  fake{drift: []drift.Report{cutOff(object, drift.Finding{Subject: deletedRule.Subject, Remakes: []string{"entry"}}), {}}},
+			steps: "guard check preview[force,entry] ask guard fix[entry] up[force,entry] check preview[force] up[force] recheck" + settles,
+		},
 		"and only once": {fake: fake{changes: edit, drift: []drift.Report{cutOff(deletedRule), cutOff(deletedRule)}}, steps: awsFirst, errors: []string{everyOne}},
 		"a cluster that is gone is forgotten, and built again": {
 			fake: fake{changes: edit, gone: []teardown.Gone{{Name: "dev-shop"}}}, steps: "guard ask guard[change] unregister forget guard preview[force] ask up[force]" + settles + " check",
