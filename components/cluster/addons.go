@@ -20,8 +20,8 @@ type eksAddon struct {
 	name string
 	// serviceAccount gets a role with the managed policy.
 	serviceAccount, policy string
-	// tagsVolumes marks the add-on that creates volumes, and so takes the stack's tags and may use their keys.
-	tagsVolumes bool
+	// makesVolumes marks the add-on that takes the stack's tags, and may use the keys of volumes.
+	makesVolumes bool
 }
 
 var (
@@ -34,7 +34,7 @@ var (
 	// These stay degraded until a node runs their pods.
 	workloadAddons = []eksAddon{
 		{name: "coredns"},
-		{name: "aws-ebs-csi-driver", serviceAccount: "ebs-csi-controller-sa", policy: "service-role/AmazonEBSCSIDriverPolicy", tagsVolumes: true},
+		{name: "aws-ebs-csi-driver", serviceAccount: "ebs-csi-controller-sa", policy: "service-role/AmazonEBSCSIDriverPolicy", makesVolumes: true},
 	}
 )
 
@@ -72,7 +72,7 @@ func (b *builder) addons(addons []eksAddon, after []pulumi.Resource) ([]pulumi.R
 			ResolveConflictsOnCreate: pulumi.String("OVERWRITE"),
 			ResolveConflictsOnUpdate: pulumi.String("OVERWRITE"),
 		}
-		if a.tagsVolumes && len(b.args.Tags) > 0 {
+		if a.makesVolumes && len(b.args.Tags) > 0 {
 			configuration, err := json.Marshal(map[string]any{"controller": map[string]any{"extraVolumeTags": b.args.Tags}})
 			if err != nil {
 				return nil, err
@@ -105,7 +105,7 @@ func (b *builder) addonIdentity(a eksAddon) ([]pulumi.Resource, error) {
 		return nil, nil
 	}
 	var inline pulumi.StringInput
-	if region := b.args.Region; a.tagsVolumes {
+	if region := b.args.Region; a.makesVolumes {
 		inline = pulumi.String(awspolicy.Document{{Actions: ebskey.Actions(), Resources: ebskey.Keys(region), Conditions: ebskey.ThroughEC2(region)}}.String())
 	}
 	identity, err := podidentity.New(b.ctx, b.name+"/"+a.name, podidentity.Args{

@@ -126,7 +126,8 @@ func disconnectSpareProvider(_ context.Context, resource *pulumi.ResourceTransfo
 	if resource.Type != urns.KubernetesProvider {
 		return nil
 	}
-	resource.Props["kubeconfig"] = pulumi.String("{}")                            // without one, it would take the machine's
+	resource.Props["kubeconfig"] = pulumi.String("{}") // without one, it would take the machine's
+
 	sdk, _ := pulumi.NewResourceOptions(utilities.PkgResourceDefaultOpts(nil)...) // It never fails.
 	resource.Opts.Version = sdk.Version
 	return &pulumi.ResourceTransformResult{Props: resource.Props, Opts: resource.Opts}

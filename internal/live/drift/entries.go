@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -81,7 +80,7 @@ func (s Stack) checkEntry(ctx context.Context, r *Report, entry engine.Resource,
 	}
 	// The entry may have been made again too, without the state's knowledge.
 	var live struct {
-		AccessEntry struct{ CreatedAt awsTime }
+		AccessEntry struct{ CreatedAt awscli.Time }
 	}
 	switch err := awscli.Call(ctx, s.Region, "eks describe-access-entry", key.input(), &live); {
 	case awscli.Code(err) == "ResourceNotFoundException": // a refresh reports that
@@ -109,17 +108,4 @@ func (s Stack) goingWith(key entryKey) (all []string) {
 		}
 	}
 	return all
-}
-
-// awsTime is a time as the AWS CLI prints it: as text, or in seconds since 1970, by its version and its settings.
-type awsTime struct{ time.Time }
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (t *awsTime) UnmarshalJSON(text []byte) error {
-	seconds, err := strconv.ParseFloat(string(text), 64)
-	if err != nil {
-		return t.Time.UnmarshalJSON(text)
-	}
-	t.Time = time.Unix(int64(seconds), 0)
-	return nil
 }

@@ -3,7 +3,6 @@ package rollback
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -59,19 +58,7 @@ func (c Cluster) call(ctx context.Context, operation string, in awscli.Input, ou
 
 type update struct {
 	Type, Status string
-	CreatedAt    timestamp
-}
-
-// timestamp is text or seconds since 1970, depending on the CLI's version and settings.
-type timestamp struct{ time.Time }
-
-func (t *timestamp) UnmarshalJSON(data []byte) error {
-	var seconds float64
-	if json.Unmarshal(data, &seconds) != nil {
-		return t.Time.UnmarshalJSON(data)
-	}
-	t.Time = time.Unix(int64(seconds), 0)
-	return nil
+	CreatedAt    awscli.Time
 }
 
 // lastVersionChange returns the latest upgrade or rollback that succeeded. It is zero if there has been none.
