@@ -152,7 +152,8 @@ func (s *Stack) refusedContacts() (found []placeholder) {
 					if r.Addon == catalog.CertManager {
 						at = entry.at("email")
 					}
-					found = append(found, placeholder{at, "Let's Encrypt refuses a contact at " + domain, "give a real address, or none", true})
+					awaited := slices.Contains(c.GitOps.Addons, r) // Pulumi does not wait for an issuer that it applies itself.
+					found = append(found, placeholder{at, "Let's Encrypt refuses a contact at " + domain, "give a real address, or none", awaited})
 				}
 			}
 		}

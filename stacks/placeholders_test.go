@@ -38,6 +38,7 @@ func TestPlaceholdersAreWarnedOfAndRefusedOnAWS(t *testing.T) {
 		{"dns: {zone: dev.example.org, delegated: true}", "dns.zone: example.org is reserved", true},
 		{"addons: {cert-manager: {email: ops@Example.com}}", "addons.cert-manager.email: Let's Encrypt refuses a contact at Example.com", true},
 		{withCluster("shop", "addons: {cert-manager: {email: ops@acme.internal}}"), "clusters.shop.addons.cert-manager.email: Let's Encrypt", true},
+		{withCluster("shop", "delivery: helm, addons: {cert-manager: {email: ops@acme.internal}}"), "clusters.shop.addons.cert-manager.email: Let's Encrypt", false},
 		{issuer + `acme-v02.api.letsencrypt.org/directory"}}}]}}`, "addons.own.objects: Let's Encrypt refuses a contact at acme.lan", true},
 		{"backend: s3://example-keelson-dev", "backend: this is an example's bucket", false},
 		{`gitops: {repo: "https://github.com/example/platform.git"}`, "gitops.repo: this is an example's repository", false},

@@ -3,6 +3,7 @@ package stacks
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/cloudwatch"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -34,10 +35,9 @@ func (d *deployment) adoptLeftLogs() error {
 		if err != nil {
 			return fmt.Errorf("look up the log group %s: %w", name, err)
 		}
-		// EKS sets none of these. Whoever did may want the logs for longer than this stack would keep them.
-		if group.Tags[stackTag] != d.Name && (len(group.Tags) > 0 || group.RetentionInDays > 0 || group.KmsKeyId != "") {
+		if reason := d.reasonToLeave(group); reason != "" {
 			d.file.At("clusters", c.Key).Refuse("rename this cluster, or delete that group if nobody needs its logs",
-				"the account has the log group %s, with tags, a retention or a key that this stack did not give it", name)
+				"the account has the log group %s, %s", name, reason)
 		}
 		left[c.Key] = pulumi.ID(name)
 	}
@@ -51,6 +51,19 @@ func (d *deployment) adoptLeftLogs() error {
 		}
 		return &pulumi.ResourceTransformationResult{Props: r.Props, Opts: append(r.Opts, pulumi.Import(left[r.Name]))}
 	})
+}
+
+// reasonToLeave says why somebody may want a group's logs for longer than this stack would keep them.
+func (d *deployment) reasonToLeave(group *cloudwatch.LookupLogGroupResult) string {
+	switch {
+	case group.Tags[stackTag] == d.Name:
+		return ""
+	case len(group.Tags) > 0 || group.RetentionInDays > 0 || group.KmsKeyId != "": // EKS sets none of these.
+		return "with tags, a retention or a key that this stack did not give it"
+	case time.UnixMilli(int64(group.CreationTime)).Before(time.Now().AddDate(0, 0, -d.Spec.LogDays)):
+		return fmt.Sprintf("which may hold logs older than the %d days that this stack would keep", d.Spec.LogDays)
+	}
+	return ""
 }
 
 func (d *deployment) managesLogsOf(c *Cluster) bool {

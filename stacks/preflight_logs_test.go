@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -52,13 +53,15 @@ func TestOnlyALogGroupThatEKSOrTheStackLeftIsImported(t *testing.T) {
 	type fields = map[string]any
 	const group, refusal = "/aws/eks/dev-hub/cluster", "that this stack did not give it"
 	inState := ledger.Thing{Identity: ledger.Identity{Kind: ledger.Data, Name: "hub"}, Within: ledger.Identity{Kind: ledger.Cluster, Name: "hub"}}
+	daysOld := func(days int) fields { return fields{"creationTime": time.Now().AddDate(0, 0, -days).UnixMilli()} }
 	for name, c := range map[string]struct {
 		owner             string
 		group             fields
 		deployed          []ledger.Thing
 		imported, refused string
 	}{
-		"as EKS makes it":               {imported: group},
+		"as EKS makes it":               {group: daysOld(13), imported: group},
+		"older than the stack's logs":   {group: daysOld(15), refused: "older than the 14 days"},
 		"with the stack's tag":          {group: fields{"tags": fields{stackTag: "dev"}, "retentionInDays": 30}, imported: group},
 		"in the state":                  {group: fields{"retentionInDays": 7}, deployed: []ledger.Thing{inState}},
 		"of somebody else's cluster":    {owner: "other", refused: "that this stack did not create"},

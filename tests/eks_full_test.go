@@ -27,7 +27,7 @@ func TestDrillsOnWhatEKSDoesUnasked(t *testing.T) {
 	)
 	p := newSandbox(t)
 	p.env = append(p.env, "KEELSON_IDENTITY_WAIT=10s")
-	p.set("dev", both, `tags: {sandbox.keelson.dev/identity-after: 10s}`, `logDays: 14`)
+	p.set("dev", both, `tags: {sandbox.keelson.dev/identity-after: 10s}`, `logDays: 14`, `dns: {zone: dev.example.com}`)
 
 	p.step("no pod comes before its association is effective", func(t *testing.T) {
 		p.inShell("dev", makeAdmin).exits(0)
@@ -48,6 +48,9 @@ func TestDrillsOnWhatEKSDoesUnasked(t *testing.T) {
 			return strings.Count(drift.stdout.String(), "the cluster is unreachable") == 2
 		})
 		drift.exits(1, "role/admin was deleted and made again")
+		// A request that ACM has given up is drift too, and must not stand in the way.
+		p.inShell("dev", `aws acm add-tags-to-certificate --tags Key=sandbox:status,Value=VALIDATION_TIMED_OUT --certificate-arn "$(`+
+			`aws acm list-certificates --query 'CertificateSummaryList[0].CertificateArn' --output text)"`).exits(0)
 		p.up("dev", "--repair")
 		p.inShell("dev", `aws iam delete-role --role-name "$(aws iam list-roles --path-prefix /keelson/dev-hub/ --query 'Roles[-1].RoleName' --output text)"`).exits(0)
 		p.startUp("dev", "--repair").exits(0, "the entry will not admit a new one")

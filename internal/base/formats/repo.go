@@ -91,5 +91,8 @@ func isRepoPattern(r Repo) bool {
 }
 
 func isRepoPrefix(r Repo) bool {
+	if r.Short && r.User != "git" && strings.Contains(r.Host, "/") {
+		return false // Without a colon it is an HTTPS URL that lacks its scheme, and the user may be a token.
+	}
 	return r.isSSH() || slices.Contains([]string{"https", "oci"}, r.Scheme)
 }

@@ -20,6 +20,7 @@ func TestRepositoriesAreTakenAsTheirForgesPrintThem(t *testing.T) {
 		"", "https://ada:secret@example.com/web", "https://secret@github.com/acme/web", "https://secret@dev.azure.com/acme/shop/_git/web",
 		"https://x-token-auth:secret@bitbucket.org/acme/web", "https://ada:12/secret@example.com/web", "ssh://ada:secret@example.com/web",
 		"ada:secret@example.com:web", "ssh://-oProxyCommand=x@example.com/web", "-F@example.com:web", "https://example.com/{{.name}}", "/srv/git/web",
+		"secret@github.com/acme/",
 	}
 	for _, f := range []Format{GitRepo, RepoPattern, RepoPrefix} {
 		wantMatches(t, f, slices.Concat(overSSH, overHTTPS), unsafe)

@@ -33,6 +33,25 @@ func Locate(ctx context.Context, dir string) (Place, bool) {
 	return Place{Root: root, Folder: path.Join(prefix, missing)}, true
 }
 
+// ClonesAnother reports whether the work tree has remotes, and none of them is named like this repository. Only the last
+// part of each URL counts, since mirrors, forks and SSH's aliases change the rest.
+func (p Place) ClonesAnother(ctx context.Context, repo string) bool {
+	remotes, err := git(ctx, p.Root, "config", "--get-regexp", `^remote\..*\.url$`)
+	if err != nil {
+		return false // It has none.
+	}
+	for remote := range strings.Lines(remotes) {
+		if strings.EqualFold(lastPart(remote), lastPart(repo)) {
+			return false
+		}
+	}
+	return true
+}
+
+func lastPart(url string) string {
+	return strings.TrimSuffix(path.Base(strings.ReplaceAll(strings.TrimSpace(url), ":", "/")), ".git")
+}
+
 // Correction says how to make keelson:gitops.path name the project's folder. It is empty if it already does.
 func (p Place) Correction(configured string) string {
 	switch p.Folder {

@@ -34,6 +34,9 @@ func Request(ctx context.Context, deployed []stackstate.Certificate, awaited boo
 		}
 	}
 	number := numberOf(latest)
+	if ctx.Value(keepKey{}) != nil {
+		return number, nil
+	}
 	// Asking takes a second, which is spent only where the answer can matter.
 	if latest.ARN == "" || latest.Validated || !awaited && time.Since(latest.Requested) < patience {
 		return number, nil
@@ -71,7 +74,16 @@ func givenUp(ctx context.Context, certificateARN string) (bool, error) {
 	return status == "VALIDATION_TIMED_OUT" || status == "FAILED", err
 }
 
-type contextKey struct{}
+type (
+	contextKey struct{}
+	keepKey    struct{}
+)
+
+// KeepName returns a context in which the deployed request keeps its name, even if ACM has given it up. An update with
+// targets needs that, since Pulumi fails on a target that is no longer declared.
+func KeepName(ctx *pulumi.Context) *pulumi.Context {
+	return ctx.WithValue(keepKey{}, true)
+}
 
 // With returns a context in which a zone declares the request of this number.
 func With(ctx *pulumi.Context, number int) *pulumi.Context {

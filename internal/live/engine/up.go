@@ -10,6 +10,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
 	"github.com/keelson-platform/keelson/internal/declare/accounted"
+	"github.com/keelson-platform/keelson/internal/declare/certificate"
 	"github.com/keelson-platform/keelson/internal/declare/upgrades"
 	"github.com/keelson-platform/keelson/internal/operate/ledger"
 )
@@ -43,6 +44,9 @@ var kubernetesSwitches = []string{
 // prepare passes on the options that the program takes from its context, and the Kubernetes provider from its environment.
 func (s *Stack) prepare(o Options) {
 	s.inline.Workspace().SetProgram(func(ctx *pulumi.Context) error {
+		if len(o.Targets) > 0 {
+			ctx = certificate.KeepName(ctx)
+		}
 		return s.program(accounted.With(upgrades.With(ctx, o.Upgrades), o.Account))
 	})
 	for _, name := range kubernetesSwitches {

@@ -64,7 +64,7 @@ func (s Stack) update(ctx context.Context, u Update, repairs drift.Report) error
 		}
 		// They come before the update, which may need what they put back.
 		if err := repairs.OnClusters().Fix(ctx); err != nil {
-			s.Say("These repairs will be tried again after the update:\n%v", err)
+			s.Say("These repairs failed, and the update goes on without them:\n%v", err)
 		}
 	}
 	if going == nil {

@@ -18,7 +18,9 @@ import (
 // publish serves the stack's charts and the project's repository, and says which charts are stand-ins.
 func (t Target) publish(ctx context.Context, stack *stacks.Stack, chartDir string) (sources.Published, error) {
 	content := sources.Content{ChartDir: chartDir, ProjectDir: t.ProjectDir, Revisions: []string{stack.Spec.GitOps.Revision}}
-	if place, found := gitrepo.Locate(ctx, t.ProjectDir); found { // a forge serves the whole repository
+	// A forge serves the whole repository. A project may also be copied from its work tree to the root of another.
+	place, found := gitrepo.Locate(ctx, t.ProjectDir)
+	if source := stack.Spec.GitOps; found && (source.Path != "" || !place.ClonesAnother(ctx, source.Repo)) {
 		content.ProjectDir, content.Folder = place.Root, place.Folder
 	}
 	for _, c := range stack.Clusters {
