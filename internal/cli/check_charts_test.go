@@ -20,7 +20,8 @@ func TestAChartThatDoesNotRenderStopsEveryCommandThatWouldDeployIt(t *testing.T)
 	if err != nil {
 		t.Fatal(err)
 	}
-	dir := newProject(t, map[string]string{"dev": devFile + `  keelson:addons: {a: {repo: "https://charts.acme.io", version: 1.0.0}}`})
+	withoutPlaceholders := strings.Replace(devFile, "203.0.113.0/24", "52.94.0.0/22", 1)
+	dir := newProject(t, map[string]string{"dev": withoutPlaceholders + `  keelson:addons: {a: {repo: "https://charts.acme.io", version: 1.0.0}}`})
 	charts, bin := t.TempDir(), t.TempDir()
 	if err := errors.Join(os.Symlink(tools.Path("helm"), filepath.Join(bin, "helm")), os.CopyFS(charts, fstest.MapFS{
 		"a/Chart.yaml":       {Data: []byte("{apiVersion: v2, name: a, version: 1.0.0}")},

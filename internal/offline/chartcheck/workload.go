@@ -207,9 +207,6 @@ func (c container) check(volumes []named) (reasons []string) {
 func quantities(amounts map[string]any) (read map[string]*resource.Quantity, bad []string) {
 	read = map[string]*resource.Quantity{}
 	for name, amount := range amounts {
-		if amount == nil {
-			amount = 0 // as Kubernetes reads it
-		}
 		if quantity, err := resource.ParseQuantity(strings.TrimSpace(fmt.Sprint(amount))); err == nil {
 			read[name] = &quantity
 		} else {

@@ -34,7 +34,6 @@ var workloads = [][2]string{
 		"labels: {app: w}", "containers: [{name: c, image: i, volumeMounts: [{name: v, mountPath: /v}]}]"), ""},
 	{"{apiVersion: batch/v1, kind: Job, metadata: {name: w}, spec: {template: {spec: {restartPolicy: Never, " + oneContainer + "}}}}", ""},
 	{inContainer("resources: {requests: {cpu: null}, limits: {memory: null}}"), ""},
-	{inContainer("resources: {requests: {cpu: 1}, limits: {cpu: null}}"), "more than its limit of 0"},
 	{inContainer("env: [{name: A, value: 1}]"), "env.value has a JSON number where Kubernetes wants text"},
 	{inContainer("env: [{name: A, value: yes}]"), "env.value has a JSON bool"},
 	{inContainer("env: {A: b}"), "env has a JSON object where Kubernetes wants a list"},
