@@ -142,7 +142,9 @@ func (s *Stack) foreignExampleAccounts() (found []placeholder) {
 }
 
 // refusedContacts returns the contacts for which Let's Encrypt opens no account, whichever add-on declares the issuer.
+// Pulumi does not wait for an issuer that it applies itself, so a contact fails only if some cluster gets it by GitOps.
 func (s *Stack) refusedContacts() (found []placeholder) {
+	awaited := map[string]bool{}
 	for _, c := range s.Clusters {
 		for _, r := range c.Addons() {
 			for _, object := range r.Objects {
@@ -152,11 +154,15 @@ func (s *Stack) refusedContacts() (found []placeholder) {
 					if r.Addon == catalog.CertManager {
 						at = entry.at("email")
 					}
-					awaited := slices.Contains(c.GitOps.Addons, r) // Pulumi does not wait for an issuer that it applies itself.
-					found = append(found, placeholder{at, "Let's Encrypt refuses a contact at " + domain, "give a real address, or none", awaited})
+					message := "Let's Encrypt refuses a contact at " + domain
+					awaited[message] = awaited[message] || slices.Contains(c.GitOps.Addons, r)
+					found = append(found, placeholder{at: at, message: message, fix: "give a real address, or none"})
 				}
 			}
 		}
+	}
+	for i := range found {
+		found[i].fails = awaited[found[i].message]
 	}
 	return found
 }
