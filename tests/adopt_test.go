@@ -11,6 +11,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"github.com/keelson-platform/keelson/internal/sandbox/toolchain"
+	"github.com/keelson-platform/keelson/stacks"
 )
 
 // initialised moves a project into an empty folder, and runs init there with this checkout.
@@ -66,10 +67,14 @@ func TestANewUserFollowsGettingStarted(t *testing.T) {
 		p.startProgram("go", slices.Concat([]string{"list", "-export"}, toolchain.SharedCacheFlags())...).exits(0) // compiles main.go, without a second link
 		p.startProgram(own, "--version").exits(0, "example.com/platform/cmd/keelson")
 	})
-	p.step("check", func(*testing.T) {
+	p.step("check", func(t *testing.T) {
 		p.start("check", "dev").exits(1, "would plan to delete", "go run ./cmd/keelson")
 		for _, stack := range []string{"dev", "stage", "prod"} {
-			p.startProgram(own, "check", stack, "--json").exits(0, `"problems": []`)
+			report := decode[struct{ Problems []stacks.Problem }](t, p.startProgram(own, "check", stack, "--json").exits(0))
+			isOther := func(p stacks.Problem) bool { return !strings.HasSuffix(p.Message, "runs only in the sandbox") }
+			if len(report.Problems) == 0 || slices.ContainsFunc(report.Problems, isOther) {
+				t.Errorf("%s has the problems %v, want its placeholders and no other", stack, report.Problems)
+			}
 		}
 		p.write("charts/keelson/values.yaml", "")
 		p.startProgram(own, "check", "dev").exits(1, "charts/keelson/values.yaml", "keelson charts refresh")

@@ -14,6 +14,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/base/fixture"
 	"github.com/keelson-platform/keelson/internal/base/options"
 	"github.com/keelson-platform/keelson/internal/cli"
+	"github.com/keelson-platform/keelson/internal/sandbox/toolchain"
 )
 
 // asCommand makes the test binary the keelson command, which saves linking a second one.
@@ -71,6 +72,9 @@ func newSandbox(t testing.TB) *project {
 	if test, ok := t.(*testing.T); ok {
 		test.Parallel()
 	}
+	// The first installation takes many minutes, which must not count against a step's deadline.
+	_, err := toolchain.Ensure(t.Context(), t.Output())
+	must(t, err)
 	p := newProject(t)
 	// Pulumi and its plugins are short-lived, and at Go's default spend much of that time collecting garbage.
 	p.env = append(p.env, "PULUMI_SKIP_CHECKPOINTS=true", "GOGC=400")
