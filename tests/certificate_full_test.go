@@ -11,8 +11,7 @@ import (
 func TestDrillADelegationThatComesAWeekLate(t *testing.T) {
 	p := newSandbox(t)
 	p.set("dev", `dns: {zone: dev.example.com}`)
-	p.ok("sandbox", "env", "dev") // so that the sandbox itself is today's
-	p.startProgram(p.buildReleased(), "up", "dev", "--sandbox", "--no-wait").exits(0)
+	p.upByTheRelease("--no-wait")
 	certificates := func() []string {
 		return strings.Fields(p.inShell("dev", "aws acm list-certificates --query 'CertificateSummaryList[].CertificateArn' --output text").exits(0))
 	}

@@ -41,6 +41,14 @@ func (p *project) buildReleased() string {
 	return binary
 }
 
+// upByTheRelease has the release's command deploy dev into today's sandbox.
+func (p *project) upByTheRelease(flags ...string) {
+	p.t.Helper()
+	// This starts the sandbox. The release also needs the Kubernetes plugin that pulumi-eks asks for.
+	p.inShell("dev", `cd "$PULUMI_HOME/plugins"; cp -R resource-kubernetes-v* resource-kubernetes-v4.15.0`).exits(0)
+	p.startProgram(p.buildReleased(), append([]string{"up", "dev", "--sandbox"}, flags...)...).exits(0)
+}
+
 // build builds a command of the project with the packages that were compiled for these tests.
 func (p *project) build(pkg, binary string) {
 	p.t.Helper()
@@ -89,9 +97,7 @@ func TestDrillsOnAStackOfTheFirstRelease(t *testing.T) {
 
 	var hooks map[string][]string
 	p.step("the release deploys it, and this code plans no replacement or deletion", func(t *testing.T) {
-		// This starts today's sandbox. The release also needs the Kubernetes plugin that pulumi-eks asks for.
-		p.inShell("dev", `cd "$PULUMI_HOME/plugins"; cp -R resource-kubernetes-v* resource-kubernetes-v4.15.0`).exits(0)
-		p.startProgram(p.buildReleased(), "up", "dev", "--sandbox", "--timeout", "25m").exits(0)
+		p.upByTheRelease("--timeout", "25m")
 		hooks = p.deleteHooks()
 		wantChanges(t, p.changes("dev"), []string{"create", "update"})
 	})

@@ -68,11 +68,13 @@ func TestDrillTeardown(t *testing.T) {
 			t.Error("the cluster is not registered again")
 		}
 	})
-	p.step("the next destroy leaves only the volume", func(t *testing.T) {
+	p.step("the next destroy leaves only the volume, and the log groups that EKS makes again", func(t *testing.T) {
 		destroy := p.start("destroy", "dev", "--sandbox")
 		hub.letGoLate(destroy)
 		destroy.exits(0, "dev is empty", "8 GiB  default/data")
-		if left := p.inShell("dev", inventory).exits(0); !slices.Equal(strings.Fields(left), strings.Fields(empty)) {
+		want := append(strings.Fields(empty), "/aws/eks/dev-hub/cluster", "/aws/eks/dev-shop/cluster")
+		slices.Sort(want)
+		if left := p.inShell("dev", inventory).exits(0); !slices.Equal(slices.Sorted(strings.FieldsSeq(left)), want) {
 			t.Errorf("the account holds\n%s\nand before the stack it held\n%s", left, empty)
 		}
 	})
