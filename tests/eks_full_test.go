@@ -48,7 +48,8 @@ func TestDrillsOnWhatEKSDoesUnasked(t *testing.T) {
 			return strings.Count(drift.stdout.String(), "the cluster is unreachable") == 2
 		})
 		drift.exits(1, "role/admin was deleted and made again")
-		// A request that ACM has given up is drift too, and must not stand in the way.
+		// A request that ACM has given up is drift too, and must not stand in the way. So young a one is renewed only if it is awaited.
+		p.set("dev", `dns: {zone: dev.example.com, delegated: true}`)
 		p.inShell("dev", `aws acm add-tags-to-certificate --tags Key=sandbox:status,Value=VALIDATION_TIMED_OUT --certificate-arn "$(`+
 			`aws acm list-certificates --query 'CertificateSummaryList[0].CertificateArn' --output text)"`).exits(0)
 		p.up("dev", "--repair")
