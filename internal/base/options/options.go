@@ -52,6 +52,8 @@ type Options struct {
 	InstallBeside []string
 	// Today is the day by which the support of a Kubernetes version is judged.
 	Today time.Time
+	// Clusters limits the run to the clusters with these keys, unless it is empty. No variable sets it.
+	Clusters []string
 	// WorkDir is the folder in which Pulumi runs, if that is not the project's. No variable sets it.
 	WorkDir string
 	// LocationOnly stops loading a stack after its account, region and backend. No variable sets it.
