@@ -1,0 +1,60 @@
+package chartdir
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func namesOf(versions []Version) string {
+	var names []string
+	for _, v := range versions {
+		names = append(names, v.Name)
+	}
+	return strings.Join(names, " ")
+}
+
+func TestOnlyNewerVersionsAreListed(t *testing.T) {
+	repo := serve(t, folder{"/index.yaml": `entries: {demo: [{version: 1.9.0}, {version: v1.10.0}, {version: 2.0.0-rc.1},
+  {version: latest}, {version: "3"}, {version: 1.2.3+b}, {version: 1.9.0-rc.2}]}`}).URL
+	for current, want := range map[string]string{
+		"":           "v1.10.0 1.9.0 1.2.3+b",
+		"v1.2.3":     "v1.10.0 1.9.0",
+		"1.10.0":     "",
+		"1.9.0-rc.1": "2.0.0-rc.1 v1.10.0 1.9.0 1.9.0-rc.2",
+	} {
+		versions, err := Versions(t.Context(), Ref{repo, "demo", current})
+		if got := namesOf(versions); got != want || err != nil {
+			t.Errorf("after %q: got %q, %v, want %q", current, got, err, want)
+		}
+	}
+}
+
+func TestTheSearchReadsNoMoreChartsThanItMust(t *testing.T) {
+	var read []string
+	version := func(name, kubeVersion string) Version {
+		return Version{Name: name, chart: "demo", lazy: true, KubeVersion: func() (string, error) {
+			read = append(read, name)
+			return kubeVersion, nil
+		}}
+	}
+	versions := []Version{version("4.0.0", ""), version("3.0.0", ">=1.36.0-0"), version("2.0.0", ">=1.30.0-0"), version("1.0.0", "")}
+	supported := func(v string) string { return map[string]string{"4.0.0": ">= 1.37"}[v] }
+	choice, err := NewestFor(versions, supported, "1.36", "1.35")
+	must(t, err)
+	if choice.Version != "2.0.0" || !strings.Contains(choice.Obstacle, `4.0.0 needs Kubernetes ">= 1.37"`) || fmt.Sprint(read) != "[3.0.0 2.0.0]" {
+		t.Errorf("got %+v after reading %v", choice, read)
+	}
+
+	read, versions = nil, nil
+	for i := range 2 * maxDownloads {
+		versions = append(versions, version(fmt.Sprint("1.0.", i), ">=1.99.0-0"))
+	}
+	if choice, _ = NewestFor(versions, nil, "1.35"); choice.Version != "" || len(read) != maxDownloads || !strings.Contains(choice.Obstacle, "gave up") {
+		t.Errorf("got %+v after reading %d", choice, len(read))
+	}
+
+	_, err = NewestFor([]Version{{KubeVersion: func() (string, error) { return "", errors.New("no answer") }}}, nil, "1.35")
+	wantError(t, err, "no answer")
+}
