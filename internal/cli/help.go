@@ -16,7 +16,7 @@ var examples = map[string][]string{
 	"charts list":        {"KEELSON_CHARTS=.charts keelson charts list prod"},
 	"charts pull":        {"KEELSON_CHARTS=.charts keelson charts pull", "KEELSON_CHARTS=.charts keelson charts pull dev stage"},
 	"charts refresh":     {"keelson charts refresh"},
-	"check":              {"keelson check dev", "helm template ./web | keelson check prod --manifests - --namespace shop"},
+	"check":              {"keelson check dev", "keelson check", "helm template ./web | keelson check prod --manifests - --namespace shop"},
 	"ci":                 {"keelson ci prod --json"},
 	"completion":         {"source <(keelson completion bash)", "keelson completion fish > ~/.config/fish/completions/keelson.fish"},
 	"env":                {`eval "$(keelson env prod)"`},
@@ -29,7 +29,7 @@ var examples = map[string][]string{
 	"sandbox env":        {`eval "$(keelson sandbox env dev)"`},
 	"sandbox kubeconfig": {"keelson sandbox kubeconfig dev shop > shop.kubeconfig"},
 	"sandbox status":     {"keelson sandbox status --json"},
-	"status":             {"keelson status prod", "keelson status dev --sandbox --json"},
+	"status":             {"keelson status prod", "keelson status dev --sandbox --json", "keelson status --profile dev=acme-dev,prod=acme-prod"},
 }
 
 // addHelp gives a command, and those below it, their examples and the completion of their arguments.

@@ -12,6 +12,9 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-") { // A command for several stacks runs this binary for each.
+		os.Exit(Main(stacks.New()))
+	}
 	fixture.Isolate()
 	m.Run()
 }

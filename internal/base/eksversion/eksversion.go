@@ -87,6 +87,9 @@ func (v Version) SupportOn(day time.Time) (support Support, ends string) {
 	return support, extendedEnd.Format(time.DateOnly)
 }
 
+// StandardEnds returns the day on which a version's standard support ends, or "" if the table lacks it.
+func (v Version) StandardEnds() string { return standardEnds[v] }
+
 // CheckChange says why a control plane cannot go from one version to another in one step, and what to set instead.
 // Whether it can go back one version depends on its history, so that is not refused here.
 func CheckChange(from, to Version) (fix string, err error) {

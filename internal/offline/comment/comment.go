@@ -70,7 +70,7 @@ func (r Report) Text() string {
 		}
 		for _, e := range s.Entries {
 			for _, line := range append([]string{e.Line}, e.Details...) {
-				b.WriteString(printable(line) + "\n")
+				b.WriteString(Printable(line) + "\n")
 			}
 		}
 	}

@@ -16,7 +16,7 @@ type Phrase struct {
 // Say makes a phrase. Each string among the arguments is a name, and so is each item of a []string.
 func Say(format string, args ...any) Phrase { return Phrase{format, args} }
 
-func (p Phrase) text() string { return p.fill(printable) }
+func (p Phrase) text() string { return p.fill(Printable) }
 
 func (p Phrase) markdown() string { return p.fill(span) }
 
@@ -39,8 +39,8 @@ func (p Phrase) fill(show func(string) string) string {
 	return fmt.Sprintf(p.format, args...)
 }
 
-// printable spells out what could end a line, move a terminal's cursor, or turn the text around.
-func printable(text string) string {
+// Printable spells out what could end a line, move a terminal's cursor, or turn the text around.
+func Printable(text string) string {
 	var b strings.Builder
 	for _, r := range text {
 		if unicode.IsPrint(r) || r == '\t' {
@@ -52,8 +52,8 @@ func printable(text string) string {
 	return b.String()
 }
 
-// fit clips first, to save time, and again because printable may lengthen the text.
-func fit(text string, size int) string { return clip(printable(clip(text, size)), size) }
+// fit clips first, to save time, and again because Printable may lengthen the text.
+func fit(text string, size int) string { return clip(Printable(clip(text, size)), size) }
 
 func clip(text string, size int) string {
 	if len(text) <= size {
@@ -79,3 +79,6 @@ func block(lines []string) string {
 	}
 	return fence + "diff\n" + text + "\n" + fence
 }
+
+// Cell returns a code span for a table, where even a span ends at a bar.
+func Cell(text string) string { return strings.ReplaceAll(span(text), "|", `\|`) }
