@@ -81,10 +81,11 @@ func (s *chartServer) publish(name, version, kubernetes string, files ...string)
 	succeed(s.t, zipped.Close())
 
 	repository, digest := "/v2/charts/"+name, fmt.Sprintf("sha256:%x", sha256.Sum256(archive.Bytes()))
-	s.tags[name] = append(s.tags[name], `"`+version+`"`)
+	tag := strings.ReplaceAll(version, "+", "_")
+	s.tags[name] = append(s.tags[name], `"`+tag+`"`)
 	s.files[repository+"/blobs/"+digest] = archive.String()
 	s.files[repository+"/tags/list"] = `{"tags": [` + strings.Join(s.tags[name], ", ") + "]}"
-	s.files[repository+"/manifests/"+version] = fmt.Sprintf(
+	s.files[repository+"/manifests/"+tag] = fmt.Sprintf(
 		`{"layers": [{"mediaType": "application/vnd.cncf.helm.chart.content.v1.tar+gzip", "digest": %q, "size": %d}]}`, digest, archive.Len())
 
 	s.entries[name] = append(s.entries[name], fmt.Sprintf("{version: %s, kubeVersion: %q, urls: [%q]}", version, kubernetes, repository+"/blobs/"+digest))

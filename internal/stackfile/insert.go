@@ -18,6 +18,15 @@ const byteOrderMark = "\uFEFF"
 // Insert returns a stack file with a new key, at a path below the keelson: namespace. It adds the maps on the way that
 // the file lacks, and leaves all other text as it is. It refuses an edit that would change the meaning of another key.
 func Insert(content []byte, path []string, value any) ([]byte, error) {
+	return edit(content, path, value, false)
+}
+
+// SetText is Insert for a text, which it writes in quotes. If the file has the key, it replaces the value.
+func SetText(content []byte, path []string, text string) ([]byte, error) {
+	return edit(content, path, &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: text}, true)
+}
+
+func edit(content []byte, path []string, value any, replace bool) ([]byte, error) {
 	text, marked := strings.CutPrefix(string(content), byteOrderMark)
 	root, _, err := parseYAML([]byte(text))
 	if err != nil {
@@ -42,7 +51,7 @@ func Insert(content []byte, path []string, value any) ([]byte, error) {
 		}
 		e.parent, e.key, e.at = e.at, key, below
 	}
-	if len(rest) == 0 {
+	if len(rest) == 0 && !replace {
 		return nil, fmt.Errorf("%s is on line %d already: edit it there", displayKey(path), e.key.Line)
 	}
 	var have, added map[string]any
@@ -52,7 +61,11 @@ func Insert(content []byte, path []string, value any) ([]byte, error) {
 	}
 
 	want := tree.Merge(have, added)
-	for _, edited := range e.edits() {
+	edits, verb, form := e.edits, "add", "a plain map in UTF-8, without quotes around it,"
+	if len(rest) == 0 {
+		edits, verb, form = e.overwrite, "change", "plain text on one line, without"
+	}
+	for _, edited := range edits() {
 		var got map[string]any
 		if yaml.Unmarshal([]byte(edited), &got) != nil || !reflect.DeepEqual(got, want) {
 			continue
@@ -62,8 +75,8 @@ func Insert(content []byte, path []string, value any) ([]byte, error) {
 		}
 		return []byte(edited), nil
 	}
-	return nil, fmt.Errorf("cannot add %s without changing other keys: write %s on line %d as a plain map in UTF-8, "+
-		"without quotes around it, an alias or an anchor that others use", displayKey(path), e.key.Value, e.key.Line)
+	return nil, fmt.Errorf("cannot %s %s without changing other keys: write %s on line %d as %s an alias or an anchor that others use",
+		verb, displayKey(path), e.key.Value, e.key.Line, form)
 }
 
 // entryOf returns a key that a map itself has, and its value.

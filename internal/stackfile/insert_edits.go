@@ -40,6 +40,20 @@ func (e *editor) edits() []string {
 	return nil
 }
 
+// oneWord matches a value without spaces, an alias or nothing, after the anchor that it may have.
+var oneWord = regexp.MustCompile(`^(&\S+[ \t]+)?("[^"\n]*"|'[^'\n]*'|[^\s,}#]*)`)
+
+// overwrite puts a text in the place of the key's value.
+func (e *editor) overwrite() []string {
+	start := e.offset(e.at)
+	found := oneWord.FindStringSubmatch(e.text[start:])
+	before := e.text[:start] + found[1]
+	if strings.HasSuffix(before, ":") {
+		before += " "
+	}
+	return []string{before + strings.TrimSpace(e.block) + e.text[start+len(found[0]):]}
+}
+
 // intoBlock puts the entry after the map's last line, and so before the comments of what follows, or else first.
 func (e *editor) intoBlock() []string {
 	first, last := e.at.Content[0], e.at.Content[len(e.at.Content)-2]

@@ -53,3 +53,35 @@ func TestInsertRefusesToChangeOtherKeys(t *testing.T) {
 		}
 	}
 }
+
+func TestSetTextChangesNoOtherText(t *testing.T) {
+	for _, entry := range []string{
+		"\n      version: ‹1.0.0›«\"2.0.0\"»  # held back\n      b: 1.0.0\n",
+		"\n      version: ‹'1.0.0'›«\"2.0.0\"»",
+		"\n      version:\n        ‹\"1.0.0\"›«\"2.0.0\"»\n",
+		"\n      version:« \"2.0.0\"» # none\n",
+		"\n      version: &unused ‹1.0.0›«\"2.0.0\"»\n",
+		" {é: &v 1.0.0, version: ‹*v›«\"2.0.0\"»}\n",
+		" {version: ‹v1.0.0+a›«\"2.0.0\"», b: 1}\n",
+		" {b: 1«, version: \"2.0.0\"»}\n",
+		"‹ {}› # all\n«      version: \"2.0.0\"\n»",
+	} {
+		file := "config:\n  keelson:addons:\n    web:" + entry
+		for _, file := range []string{file, strings.ReplaceAll(file, "\n", "\r\n")} {
+			before := removedText.ReplaceAllString(addedText.ReplaceAllString(file, ""), "$1")
+			want := addedText.ReplaceAllString(removedText.ReplaceAllString(file, ""), "$1")
+			if got, err := SetText([]byte(before), []string{"addons", "web", "version"}, "2.0.0"); string(got) != want {
+				t.Errorf("got  %q, %v\nwant %q", got, err, want)
+			}
+		}
+	}
+}
+
+func TestSetTextRefusesToChangeOtherKeys(t *testing.T) {
+	for _, addons := range []string{"{web: {version: &v 1.0.0}, api: {version: *v}}", "{web: &a {version: 1.0.0}, api: *a}", "{web: {version: {secure: abc}}}"} {
+		_, err := SetText([]byte("config:\n  keelson:addons: "+addons), []string{"addons", "web", "version"}, "2.0.0")
+		if err == nil || !strings.Contains(err.Error(), "cannot change keelson:addons.web.version without changing other keys") {
+			t.Errorf("%s: got %v", addons, err)
+		}
+	}
+}

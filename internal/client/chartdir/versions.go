@@ -63,6 +63,20 @@ func Versions(ctx context.Context, ref Ref) ([]Version, error) {
 	return versions, nil
 }
 
+// Lookup downloads one version of a chart, whatever a folder holds. Its Name has a leading v if the chart's own does.
+func Lookup(ctx context.Context, ref Ref) (Version, error) {
+	archive, remove, err := Borrow(ctx, ref, nil)
+	if err != nil {
+		return Version{}, err
+	}
+	defer remove()
+	chart, err := openChart(archive, true)
+	if err != nil {
+		return Version{}, err
+	}
+	return knownVersion(chart.Name, chart.Version, chart.KubeVersion), nil
+}
+
 // follows reports whether a version is an exact one that may be offered to those who have another, or none.
 func follows(version, current string) bool {
 	offered, err := semver.NewVersion(version)

@@ -3,8 +3,13 @@ package chartdir
 import (
 	"errors"
 	"fmt"
+	"net/http"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/keelson-platform/keelson/internal/sandbox/toolchain"
 )
 
 func namesOf(versions []Version) string {
@@ -57,4 +62,41 @@ func TestTheSearchReadsNoMoreChartsThanItMust(t *testing.T) {
 
 	_, err = NewestFor([]Version{{KubeVersion: func() (string, error) { return "", errors.New("no answer") }}}, nil, "1.35")
 	wantError(t, err, "no answer")
+}
+
+func TestPrivateVersionsAreListedWithHelmsCredentials(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs helm")
+	}
+	tools, err := toolchain.EnsureServers(t.Context(), t.Output())
+	must(t, err)
+	files := folder{"/index.yaml": "apiVersion: v1\nentries:\n  demo:\n"}
+	for _, version := range []string{"3.0.0-rc.1", "2.0.0", "v1.1.0", "1.0.0", "0.9.0"} {
+		files["/index.yaml"] += fmt.Sprintf("  - {apiVersion: v2, name: demo, version: %s, urls: [%[1]s.tgz]}\n", version)
+		files["/"+version+".tgz"] = folder{"Chart.yaml": "{apiVersion: v2, name: demo, kubeVersion: '>=1.30.0-0', version: " + version + "}"}.archive(t)
+	}
+	repo := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, password, _ := r.BasicAuth(); password != "p" {
+			w.WriteHeader(http.StatusUnauthorized)
+			return
+		}
+		files.ServeHTTP(w, r)
+	})).URL
+	for _, name := range []string{"CONFIG_HOME", "CACHE_HOME", "DATA_HOME", "REPOSITORY_CONFIG", "REPOSITORY_CACHE", "REGISTRY_CONFIG"} {
+		t.Setenv("HELM_"+name, filepath.Join(t.TempDir(), name))
+	}
+	t.Setenv("PATH", filepath.Dir(tools.Path("helm")))
+	_, err = Versions(t.Context(), Ref{repo, "demo", "1.0.0"})
+	wantError(t, err, "run `helm repo add")
+
+	must(t, exec.CommandContext(t.Context(), "helm", "repo", "add", "mine", repo, "--username", "u", "--password", "p").Run())
+	for current, want := range map[string]string{"1.0.0": "2.0.0 v1.1.0", "2.0.0-rc.1": "3.0.0-rc.1 2.0.0"} {
+		versions, err := Versions(t.Context(), Ref{repo, "demo", current})
+		if got := namesOf(versions); got != want || err != nil {
+			t.Fatalf("after %s: got %q, %v, want %q", current, got, err, want)
+		}
+		if kubeVersion, _ := versions[0].KubeVersion(); kubeVersion != ">=1.30.0-0" {
+			t.Errorf("the kubeVersion is %q", kubeVersion)
+		}
+	}
 }
