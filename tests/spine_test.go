@@ -64,6 +64,15 @@ func TestShippedDevAndStageFromNothingToNothing(t *testing.T) {
 		}
 		p.inShell("stage", `aws s3api list-buckets --query 'join(`+"`,`"+`, Buckets[].Name)'`).exits(0, `"example-keelson-stage"`)
 	})
+	p.step("kubectl reaches each cluster of both stacks by its context", func(t *testing.T) {
+		for _, stack := range []string{"dev", "stage"} {
+			p.write(stack+".kubeconfig", p.ok("kubeconfig", stack, "--sandbox"))
+		}
+		wantRows(t, p.inShell("dev", `export KUBECONFIG=dev.kubeconfig:stage.kubeconfig
+			for name in $(kubectl config get-contexts -o name); do
+				found=$(kubectl --context $name get namespaces argocd external-secrets --ignore-not-found -o name); echo $name $found
+			done`).exits(0), `sandbox.dev.hub namespace/argocd`, `sandbox.stage.shop namespace/external-secrets`, `sandbox.dev.shop`)
+	})
 	p.longStep("its admin finds nothing to change, and its preview role no drift", func(*testing.T) {
 		p.wantNoChanges("stage")
 		p.start("drift", "stage", "--sandbox", "--as", stagePreview).exits(0, "stage has no drift")

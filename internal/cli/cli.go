@@ -77,7 +77,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.driftCommand(), a.stateCommand(), a.doctorCommand(),
 		a.previewCommand(), a.upCommand(), a.forManyStacks(a.statusCommand()), a.lockCommand(), a.destroyCommand(), a.bootstrapCommand(), a.envCommand(), a.ciCommand(), a.sandboxCommand())
 	root.AddCommand(a.fleetCommand())
-	root.AddCommand(a.outdatedCommand())
+	root.AddCommand(a.outdatedCommand(), a.kubeconfigCommand(), a.argoCDCommand())
 	root.SetOut(a.out)
 	root.SetErr(a.stderr)
 	root.InitDefaultCompletionCmd()

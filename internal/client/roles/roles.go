@@ -3,25 +3,39 @@
 package roles
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
+	"github.com/aws/aws-sdk-go-v2/service/sts/types"
 	"github.com/aws/smithy-go"
 )
 
-// Try assumes a role with this process's credentials, and drops the session.
-func Try(ctx context.Context, region, roleARN string) error {
+// Assume assumes a role with this process's credentials. It returns the variables that make the AWS CLI act as that role.
+func Assume(ctx context.Context, region, roleARN string) ([]string, error) {
+	var assumed *sts.AssumeRoleOutput
 	cfg, err := config.LoadDefaultConfig(ctx, config.WithRegion(region))
 	if err == nil {
-		_, err = sts.NewFromConfig(cfg).AssumeRole(ctx, &sts.AssumeRoleInput{RoleArn: &roleARN, RoleSessionName: new("keelson")})
+		assumed, err = sts.NewFromConfig(cfg).AssumeRole(ctx, &sts.AssumeRoleInput{RoleArn: &roleARN, RoleSessionName: new("keelson")})
 	}
 	if err != nil {
-		return fmt.Errorf("assume %s: %w", roleARN, err)
+		return nil, fmt.Errorf("assume %s: %w", roleARN, err)
 	}
-	return nil
+	c := cmp.Or(assumed.Credentials, &types.Credentials{})
+	return []string{
+		"AWS_ACCESS_KEY_ID=" + aws.ToString(c.AccessKeyId), "AWS_SECRET_ACCESS_KEY=" + aws.ToString(c.SecretAccessKey),
+		"AWS_SESSION_TOKEN=" + aws.ToString(c.SessionToken),
+	}, nil
+}
+
+// Try assumes a role with this process's credentials, and drops the session.
+func Try(ctx context.Context, region, roleARN string) error {
+	_, err := Assume(ctx, region, roleARN)
+	return err
 }
 
 // Denied reports whether STS refuses the caller a role. Any other failure is no refusal.
