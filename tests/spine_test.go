@@ -59,6 +59,7 @@ func TestShippedDevAndStageFromNothingToNothing(t *testing.T) {
 		for _, command := range [][]string{{"preview", "--expect-no-changes"}, {"status"}} {
 			p.ok(append(command, "stage", "--sandbox", "--as", stagePreview)...)
 		}
+		p.start("status", "dev", "stage", "--sandbox").exits(0, "== dev ==", "== stage ==", "external-secrets")
 		if health := p.cluster("dev", "hub").text(applications+"stage.shop.cert-manager", "status", "health", "status"); health != "Healthy" {
 			t.Errorf("in dev's hub, stage's cert-manager is %q", health)
 		}

@@ -120,6 +120,9 @@ func (a *app) diff(ctx context.Context, name, ref string) (result diffResult, er
 	}
 
 	result.Result, err = diff.Compare(ctx, base, head, a.options.Charts)
+	if result.Status == "changed" || result.Status == "added" { // Removing a file saves nothing.
+		result.Cost = diff.CompareCosts(base, head, a.options.Today)
+	}
 	if result.Notes = append(append([]string{}, notes...), result.Notes...); !result.Differs() {
 		result.Status = "unchanged"
 	}

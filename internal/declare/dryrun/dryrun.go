@@ -41,7 +41,7 @@ type Resource struct {
 	Ties []string `json:"-"`
 
 	// Read says that the program only reads it.
-	Read bool `json:"-"`
+	Read bool `json:"read,omitempty"`
 	// Args is the Go type of its inputs.
 	Args reflect.Type `json:"-"`
 	// Unpatched and Ignored are its inputs, and the paths whose changes Pulumi ignores, before the stack's transforms.

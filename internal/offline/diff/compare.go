@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/internal/base/delta"
+	"github.com/keelson-platform/keelson/internal/offline/cost"
 )
 
 // Result is how a stack differs from its base.
@@ -18,6 +19,8 @@ type Result struct {
 	Unchanged int `json:"unchanged"`
 	// Notes say what could not be compared.
 	Notes []string `json:"notes"`
+	// Cost is nil where it is not compared. It is no difference by itself.
+	Cost *cost.Change `json:"cost,omitempty"`
 }
 
 // Group is the changes that exactly these clusters get.

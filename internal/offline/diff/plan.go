@@ -19,9 +19,9 @@ type plan struct {
 }
 
 type resource struct {
-	URN, Type, Name, Parent string
-	Inputs, Patched         object
-	Protect                 bool
+	URN, Type, Name, Parent, Provider string
+	Inputs, Patched                   object
+	Protect, Read                     bool
 }
 
 func readPlan(encoded []byte) (p plan, err error) {

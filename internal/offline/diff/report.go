@@ -11,6 +11,9 @@ import (
 // Report shows the result to people.
 func (r Result) Report(title comment.Phrase) comment.Report {
 	report := comment.Report{Title: title, Summary: r.summary(), Sections: []comment.Section{comment.Problems("Notes", r.Notes...)}}
+	if r.Cost != nil {
+		report.Sections = append(report.Sections, r.Cost.Section())
+	}
 	var manifests []comment.Section
 	for _, g := range r.Groups {
 		rendered := slices.IndexFunc(g.Changes, func(c Change) bool { return c.Kind == Manifest }) // they come last

@@ -62,6 +62,8 @@ type Side struct {
 	dirs map[string]string
 	// ciphertexts holds the stack file's encrypted values, by key.
 	ciphertexts map[string]string
+	// planned holds every resource, for its cost.
+	planned []resource
 	// renames hold the clusters' keys in the stack file. The maps above go by first keys, as the plan does.
 	renames stackfile.Renames
 }
@@ -84,6 +86,7 @@ func Read(out Output) (Side, error) {
 	if err != nil {
 		return s, err
 	}
+	s.planned = p.Resources
 	for key := range p.Clusters {
 		s.clusters[key] = things{{Kind: Cluster}: {}}
 	}
