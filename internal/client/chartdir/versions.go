@@ -52,6 +52,12 @@ func Versions(ctx context.Context, ref Ref) ([]Version, error) {
 			denied = isDenied(err)
 		}
 	}
+	if denied && repo.Scheme == "oci" {
+		if web.login = helmLogin(ctx, repo.Host); web.login != nil {
+			versions, err = list(ctx, web, repo, ref)
+			denied = isDenied(err)
+		}
+	}
 	if denied {
 		versions, err = versionsWithHelm(ctx, repo, ref, err)
 	}
@@ -131,31 +137,4 @@ func versionsInRegistry(ctx context.Context, web *fetcher, repo *url.URL, ref Re
 		})})
 	}
 	return versions, err
-}
-
-// versionsWithHelm asks helm, which has the login but cannot list a registry's tags, for one version below the other.
-// Without a version to stop at, it asks only for the newest.
-func versionsWithHelm(ctx context.Context, repo *url.URL, ref Ref, denied error) (versions []Version, err error) {
-	lowest := ">=0.0.0"
-	if isPreRelease(ref.Version) {
-		lowest += "-0"
-	}
-	for wanted := lowest; len(versions) < maxDownloads; {
-		archive, err := pullWithHelm(ctx, repo, Ref{Repo: ref.Repo, Name: ref.Name, Version: wanted}, denied)
-		if err != nil && len(versions) > 0 { // Helm also fails when no version is left.
-			return versions, ctx.Err()
-		} else if err != nil {
-			return nil, err
-		}
-		meta, err := metadataOf(archive)
-		if err != nil {
-			return nil, err
-		}
-		versions = append(versions, knownVersion(ref.Name, meta.Version, meta.KubeVersion))
-		if ref.Version == "" || !follows(meta.Version, ref.Version) {
-			break
-		}
-		wanted = lowest + ", <" + meta.Version
-	}
-	return versions, nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -77,6 +78,7 @@ func TestPrivateVersionsAreListedWithHelmsCredentials(t *testing.T) {
 	}
 	repo := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, password, _ := r.BasicAuth(); password != "p" {
+			w.Header().Set("WWW-Authenticate", `Basic realm="charts"`)
 			w.WriteHeader(http.StatusUnauthorized)
 			return
 		}
@@ -98,5 +100,12 @@ func TestPrivateVersionsAreListedWithHelmsCredentials(t *testing.T) {
 		if kubeVersion, _ := versions[0].KubeVersion(); kubeVersion != ">=1.30.0-0" {
 			t.Errorf("the kubeVersion is %q", kubeVersion)
 		}
+	}
+
+	host := strings.TrimPrefix(repo, "http://")
+	files["/v2/org/demo/tags/list"] = `{"tags": ["v1.0.0", "v1.1.0_a", "sha256-abc.sig"]}`
+	must(t, os.WriteFile(os.Getenv("HELM_REGISTRY_CONFIG"), []byte(`{"auths": {"`+host+`": {"auth": "dTpw"}}}`), 0o600))
+	if versions, err := Versions(t.Context(), Ref{"oci://" + host + "/org", "demo", "1.0.0"}); namesOf(versions) != "v1.1.0+a" {
+		t.Errorf("in a registry: got %q, %v", namesOf(versions), err)
 	}
 }
