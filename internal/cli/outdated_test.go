@@ -190,3 +190,12 @@ func TestOutdatedRefusesBadArgumentsBeforeAnyRequest(t *testing.T) {
 		wantOutdated(t, dir, args, 1, want)
 	}
 }
+
+func TestAnAddonThatIsNotListedGetsAnEntryOnItsCluster(t *testing.T) {
+	s := serveCharts(t)
+	s.publish("argo-cd", "10.2.0", "")
+	file := devFile + "  keelson:charts: {mirror: \"" + s.https + "\"}\n"
+	dir := newProject(t, map[string]string{"dev": file})
+	wantOutdated(t, dir, "dev --addon argo-cd@10.2.0 --write", 0, "read the release notes of 10.2.0")
+	wantEdit(t, dir, file, `version: "1.35"`, `version: "1.35", addons: {argo-cd: {version: "10.2.0"}}`)
+}
