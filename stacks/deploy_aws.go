@@ -111,7 +111,7 @@ func (d *deployment) declareCluster(c *Cluster) (*cluster.Cluster, error) {
 	}
 	if c.Existing != "" {
 		existing, err := cluster.Existing(d.ctx, c.Key, c.Name, d.Spec.Region, d.providers)
-		if err != nil || !c.Manage {
+		if err != nil || !c.Manage || !d.ledger.Limit.Has(c.Key) { // Nothing has read what runs outside a limit.
 			return existing, err
 		}
 		return existing, d.manage(c, existing)

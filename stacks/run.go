@@ -80,8 +80,9 @@ func (s *Stack) Run(ctx *pulumi.Context) error {
 	d := &deployment{Stack: s, ctx: hooks.WithIdentityWait(s.context(ctx), s.options.IdentityWait)}
 	return d.run(
 		s.options.CheckTarget, d.refusePlaceholders, d.checkBackend, d.checkRepository, d.pinImages, d.readSecrets, d.registerPatches,
-		d.declareProviders, d.checkCaller, d.takeAccount, d.resumeReplacements, d.checkRunningClusters, d.adoptLeftLogs,
-		d.keepScaledSizes, d.checkZones, d.checkSubnets, d.checkDelegation, d.joinHub, d.checkAccount, d.declareLoggedIn)
+		d.declareProviders, d.checkCaller, d.takeAccount, d.resumeReplacements, d.spareOtherClusters,
+		d.withinLimit(d.checkRunningClusters, d.adoptLeftLogs, d.keepScaledSizes),
+		d.checkZones, d.checkSubnets, d.checkDelegation, d.joinHub, d.checkAccount, d.declareLoggedIn)
 }
 
 // Declare is Run without its checks and with a placeholder for each secret, for use under Pulumi's mocks.
@@ -101,7 +102,7 @@ func (s *Stack) context(ctx *pulumi.Context) *pulumi.Context {
 
 func (d *deployment) declare() error {
 	return d.run(d.prepareHandOver, d.declareNetwork, d.declareZone, d.declareClusters, d.searchClusters, d.declareAddons,
-		d.declareFleet, d.declareAppRoles, d.declareExtensions, d.declareApps, d.declareTeardown, d.export)
+		d.pinSharedValues, d.declareFleet, d.declareAppRoles, d.declareExtensions, d.declareApps, d.declareTeardown, d.export)
 }
 
 // run takes steps until one fails or refuses something in the stack file.
@@ -171,6 +172,7 @@ func (d *deployment) export() error {
 		c := target.Cluster
 		clusters[key] = pulumi.StringMap{"name": c.Name, "endpoint": c.Endpoint, "kubeconfig": c.Kubeconfig}
 	}
+	d.keepOutputs(clusters)
 	d.ctx.Export("clusters", clusters)
 	d.ctx.Export("hub", pulumi.StringMap{"kubeconfig": d.hub.Kubeconfig, "viewKubeconfig": d.hub.ViewKubeconfig})
 	return nil

@@ -44,6 +44,8 @@ type app struct {
 	// principal is who the sandbox takes the caller for.
 	principal string
 	yes       bool
+	// clusters holds the values of --cluster.
+	clusters []string
 }
 
 // Main runs the command line, and returns the exit code.

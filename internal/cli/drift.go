@@ -17,6 +17,9 @@ func (a *app) driftCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if len(a.clusters) > 0 {
+			a.say("--cluster leaves out the other clusters, and all that clusters share.")
+		}
 		report, err := s.Workflow(a.stderr).Drift(ctx)
 		if err != nil {
 			return err
@@ -27,7 +30,7 @@ func (a *app) driftCommand() *cobra.Command {
 				drift.Report
 			}{stack.Name, report})
 		} else {
-			a.print("%s%s", report.Text(), driftVerdict(stack.Name, report))
+			a.print("%s%s", report.Text(), driftVerdict(a.asLimited(stack), report))
 		}
 		switch {
 		case err != nil:
@@ -42,7 +45,7 @@ func (a *app) driftCommand() *cobra.Command {
 	cmd.Long = cmd.Short + ".\n\nIt compares what the stack last deployed with what is there now. It writes nothing, and takes no lock.\n" +
 		"It exits with 0 if nothing differs, with 2 on drift, and with 1 if it could not check everything."
 	cmd.Example = "  keelson drift prod\n  keelson drift prod --json\n  keelson up prod --repair   # puts back all that it reports"
-	return a.withJSON(a.withSandbox(cmd))
+	return a.withJSON(a.withSandbox(a.withClusters(cmd)))
 }
 
 func driftVerdict(stack string, report drift.Report) string {

@@ -39,7 +39,11 @@ func (a *app) openToUpdate(ctx context.Context, stack *stacks.Stack, allowed *le
 	if err := allowed.Check(); err != nil {
 		return nil, err
 	}
-	if err := a.refuseBrokenCharts(ctx, stack); err != nil {
+	chosen, err := a.limit(stack)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.refuseBrokenCharts(ctx, chosen); err != nil {
 		return nil, err
 	}
 	return a.open(ctx, stack, session.ToDeploy)
@@ -59,7 +63,7 @@ func (a *app) previewCommand() *cobra.Command {
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.preview(cmd.Context(), args[0], flags) },
 	}
 	cmd.Flags().BoolVar(&flags.expectNone, "expect-no-changes", false, "exit with 2 if anything would change")
-	return flags.add(a.withJSON(a.withSandbox(a.withYes(withUpdate(cmd, &flags.update)))))
+	return flags.add(a.withJSON(a.withSandbox(a.withYes(withUpdate(a.withClusters(cmd), &flags.update)))))
 }
 
 func (a *app) preview(ctx context.Context, name string, flags previewFlags) error {
@@ -75,7 +79,8 @@ func (a *app) preview(ctx context.Context, name string, flags previewFlags) erro
 			Losses    []*ledger.Loss       `json:"losses,omitempty"`
 			Adoptions []*adoption.Adoption `json:"adoptions,omitempty"`
 			Refusals  []ledger.Refusal     `json:"refusals,omitempty"`
-		}{found.Changes, found.Account.Losses, found.Account.Taken(), found.Refusals})
+			LeftOut   *workflow.LeftOut    `json:"leftOut,omitempty"`
+		}{found.Changes, found.Account.Losses, found.Account.Taken(), found.Refusals, found.LeftOut})
 	}
 	for _, r := range found.Refusals {
 		a.say("warning: up will refuse, since %s", r)

@@ -35,7 +35,7 @@ func (a *app) statusCommand() *cobra.Command {
 		return nil
 	})
 	cmd.Long = cmd.Short + ".\n\nIt exits with 2 if one is not synced and healthy, and with 1 if a cluster is unreachable."
-	return a.withJSON(a.withSandbox(cmd))
+	return a.withJSON(a.withSandbox(a.withClusters(cmd)))
 }
 
 func (a *app) printStatus(stack *stacks.Stack, status workflow.Outcome) error {
@@ -56,7 +56,9 @@ func (a *app) printStatus(stack *stacks.Stack, status workflow.Outcome) error {
 		}
 		clusters := map[string]cluster{}
 		for key, c := range status.Outputs.Clusters {
-			clusters[renames.FileKey(key)] = cluster{c.Name, c.Endpoint}
+			if len(a.options.Clusters) == 0 || slices.Contains(a.options.Clusters, key) {
+				clusters[renames.FileKey(key)] = cluster{c.Name, c.Endpoint}
+			}
 		}
 		return a.printJSON(struct {
 			Stack    string             `json:"stack"`

@@ -50,6 +50,9 @@ func (a *app) project() (session.Project, error) {
 
 // open is how every command opens a stack.
 func (a *app) open(ctx context.Context, stack *stacks.Stack, purpose session.Purpose) (*session.Session, error) {
+	if _, err := a.limit(stack); err != nil {
+		return nil, err
+	}
 	project, err := a.project()
 	if err != nil {
 		return nil, err

@@ -47,7 +47,7 @@ func (a *app) upCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&repair, "repair", false, "also put back all that keelson drift reports")
 	cmd.Flags().BoolVar(&update.NoWait, "no-wait", false, "do not wait for Argo CD or Flux")
 	cmd.Flags().DurationVar(&update.Timeout, "timeout", options.DefaultWait, "how long to wait for Argo CD or Flux")
-	return a.withJSON(a.withSandbox(a.withYes(withUpdate(cmd, &update))))
+	return a.withJSON(a.withSandbox(a.withYes(withUpdate(a.withClusters(cmd), &update))))
 }
 
 func checkTimeout(timeout time.Duration) error {
@@ -62,7 +62,7 @@ func (a *app) printNextSteps(s *session.Session, outputs engine.Outputs) {
 		a.print("\nDelegate %s to these name servers, then set keelson:dns.delegated: %s", dns.Zone, strings.Join(outputs.NameServers, " "))
 	}
 	a.print("\nTo reach the clusters with kubectl:")
-	for _, c := range s.Clusters {
+	for _, c := range s.Chosen() {
 		a.print("  %s", s.Kubectl(c))
 	}
 }

@@ -37,7 +37,7 @@ func (s Stack) checkArgoCD(ctx context.Context, hub *cluster, clusters []*cluste
 		labels := a.Metadata.Labels
 		of := Subject{Layer: layerArgoCD, Cluster: labels[gitops.ClusterLabel], Owner: labels[gitops.AddonLabel] + labels[gitops.AppLabel]}
 		i := slices.IndexFunc(clusters, func(c *cluster) bool { return s.isCluster(c, of.Cluster) })
-		if i < 0 || clusters[i].client == nil { // it has left the stack, or is reported as unreachable
+		if i < 0 || clusters[i].client == nil || !s.Limit.Has(of.Cluster) { // it has left the stack, is reported as unreachable, or is left out
 			continue
 		}
 		d := delivery{Application: a, of: of, hub: hub, on: clusters[i]}
@@ -54,12 +54,12 @@ func (s Stack) checkArgoCD(ctx context.Context, hub *cluster, clusters []*cluste
 func (s Stack) generated(hub *cluster) (names []string) {
 	for _, deployed := range hub.resources {
 		labels := tree.Get[object](deployed.Inputs, "metadata", "labels")
-		if deployed.Inputs["kind"] == "Secret" && labels[gitops.DeliveryLabel] == string(gitops.ByArgoCD) {
+		if deployed.Inputs["kind"] == "Secret" && labels[gitops.DeliveryLabel] == string(gitops.ByArgoCD) && s.Limit.Covers(deployed.URN) {
 			names = append(names, gitops.ParentName(s.Name, tree.Get[string](labels, gitops.ClusterLabel)))
 		}
 		for _, generator := range tree.Get[[]any](deployed.Inputs, "spec", "generators") {
 			for _, element := range tree.Get[[]any](generator, "list", "elements") {
-				if app := tree.Get[string](element, "app"); app != "" {
+				if app := tree.Get[string](element, "app"); app != "" && s.Limit.Has(tree.Get[string](element, "cluster")) {
 					names = append(names, apps.ApplicationName(s.Name, tree.Get[string](element, "cluster"), app))
 				}
 			}

@@ -25,6 +25,9 @@ func (s Stack) checkAWS(ctx context.Context, r *Report) {
 	var urns []resource.URN
 	refused := map[resource.URN]string{}
 	for _, deployed := range s.Resources {
+		if !s.Limit.Covers(deployed.URN) {
+			continue
+		}
 		provider := engine.ProviderOf(deployed.ResourceV3)
 		if _, asked := refused[provider]; !asked {
 			refused[provider] = s.refusedRole(ctx, provider)

@@ -16,6 +16,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/live/engine"
+	"github.com/keelson-platform/keelson/internal/operate/limit"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
 
@@ -36,6 +37,8 @@ type Stack struct {
 	NoFlux bool
 	// Renames give a report the keys that the stack file has for its clusters.
 	Renames stackfile.Renames
+	// Limit, if set, leaves out the other clusters and all that is shared.
+	Limit *limit.Limit
 }
 
 // cluster is one of the stack's clusters, or the hub that it has joined.
@@ -88,7 +91,7 @@ func (s Stack) CheckRest(ctx context.Context) Report {
 	checks = nil
 	for _, c := range clusters {
 		for _, deployed := range c.resources {
-			if c.client != nil {
+			if c.client != nil && s.Limit.Covers(deployed.URN) {
 				checks = append(checks, func(r *Report) { s.checkResource(ctx, r, c, deployed) })
 			}
 		}
@@ -129,7 +132,9 @@ func (s Stack) clusters() (all []*cluster, hub *cluster) {
 		}
 	}
 	// pulumi-eks makes providers of its own, which nothing uses.
-	return slices.DeleteFunc(all, func(c *cluster) bool { return len(c.resources) == 0 && !s.isCluster(c, c.key) }), hub
+	return slices.DeleteFunc(all, func(c *cluster) bool {
+		return len(c.resources) == 0 && !s.isCluster(c, c.key) || c != hub && !s.Limit.Has(c.key)
+	}), hub
 }
 
 func (s Stack) isCluster(c *cluster, key string) bool {

@@ -44,6 +44,9 @@ func accountOf(arn string) string {
 func (s Stack) checkEntries(ctx context.Context) Report {
 	byPrincipal := map[string][]engine.Resource{}
 	for _, r := range s.Resources {
+		if !s.Limit.Covers(r.URN) {
+			continue
+		}
 		if principal := entryOf(r).principal; r.Type == accessEntryType && accountOf(principal) == accountOf(tree.Get[string](r.Outputs, "accessEntryArn")) {
 			byPrincipal[principal] = append(byPrincipal[principal], r)
 		}

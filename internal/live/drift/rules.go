@@ -95,7 +95,7 @@ func declaredRules(r engine.Resource) (rules []rule) {
 func (s Stack) checkRules(ctx context.Context, r *Report) {
 	groups, declared := map[string]Subject{}, map[rule]bool{}
 	for _, deployed := range s.Resources {
-		if isGroup(deployed) {
+		if isGroup(deployed) && s.Limit.Covers(deployed.URN) {
 			groups[string(deployed.ID)] = awsSubject(deployed)
 		}
 		for _, one := range declaredRules(deployed) {

@@ -58,9 +58,13 @@ func (s *Stack) Preview(ctx context.Context, out io.Writer, o Options) (Findings
 			}
 		}
 	}()
+	if o.Quiet {
+		out = io.Discard
+	}
+	targets, excludes := o.selection()
 	opts := []optpreview.Option{
-		optpreview.ProgressStreams(out), optpreview.EventStreams(stream), optpreview.SuppressProgress(), optpreview.SuppressOutputs(), optpreview.Target(o.Targets),
-		optpreview.Replace(o.Account.Replacing()),
+		optpreview.ProgressStreams(out), optpreview.EventStreams(stream), optpreview.SuppressProgress(), optpreview.SuppressOutputs(), optpreview.Target(targets),
+		optpreview.Exclude(excludes), optpreview.Replace(o.Account.Replacing()),
 	}
 	if o.Diff {
 		opts = append(opts, optpreview.Diff())

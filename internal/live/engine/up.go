@@ -19,6 +19,8 @@ import (
 type Options struct {
 	// Diff shows a preview field by field.
 	Diff bool
+	// Quiet prints nothing of a preview.
+	Quiet bool
 	// Refresh reads every resource first, so that what was changed or deleted by hand is put back.
 	Refresh bool
 	// Force takes back the fields of Kubernetes objects that another field manager has taken.
@@ -29,6 +31,14 @@ type Options struct {
 	Upgrades upgrades.Releases
 	// Account is that of the update. Without one, the program makes its own, and refuses as under plain pulumi.
 	Account *ledger.Account
+}
+
+// selection returns what Pulumi is to target and to exclude: Targets, or else what the account's limit says.
+func (o Options) selection() (targets, excludes []string) {
+	if len(o.Targets) > 0 {
+		return o.Targets, nil
+	}
+	return o.Account.Limited().Selection()
 }
 
 const patchForce = "PULUMI_K8S_ENABLE_PATCH_FORCE"
@@ -44,7 +54,7 @@ var kubernetesSwitches = []string{
 // prepare passes on the options that the program takes from its context, and the Kubernetes provider from its environment.
 func (s *Stack) prepare(o Options) {
 	s.inline.Workspace().SetProgram(func(ctx *pulumi.Context) error {
-		if len(o.Targets) > 0 {
+		if targets, _ := o.selection(); len(targets) > 0 {
 			ctx = certificate.KeepName(ctx)
 		}
 		ctx = accounted.WithRefresh(ctx, o.Refresh)
@@ -66,9 +76,10 @@ func (s *Stack) Up(ctx context.Context, progress io.Writer, o Options) error {
 	s.cli.updating = true
 	defer func() { s.cli.updating = false }()
 	var problems strings.Builder
+	targets, excludes := o.selection()
 	opts := []optup.Option{
-		optup.ProgressStreams(progress), optup.ErrorProgressStreams(&problems), optup.SuppressProgress(), optup.SuppressOutputs(), optup.Target(o.Targets),
-		optup.Replace(o.Account.Replacing()),
+		optup.ProgressStreams(progress), optup.ErrorProgressStreams(&problems), optup.SuppressProgress(), optup.SuppressOutputs(), optup.Target(targets),
+		optup.Exclude(excludes), optup.Replace(o.Account.Replacing()),
 	}
 	if o.Refresh {
 		opts = append(opts, optup.Refresh())

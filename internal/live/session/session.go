@@ -104,7 +104,7 @@ func (s *Session) Status(ctx context.Context) (workflow.Outcome, error) {
 // Workflow returns the stack for a preview, an update, a repair or a destroy. Pulumi prints to out.
 func (s *Session) Workflow(out io.Writer) workflow.Stack {
 	w := workflow.Stack{
-		Name: s.Name, NoFlux: s.Site.Emulated,
+		Name: s.Name, NoFlux: s.Site.Emulated, Limited: len(s.Site.Options.Clusters) > 0,
 		Engine: printing{s.pulumi, out}, Guard: s.guard, World: world{s}, Say: s.project.say,
 		Show: func(text string) { _, _ = fmt.Fprintln(out, text) },
 		Ask:  func(ctx context.Context, q workflow.Question) error { return s.project.Ask(ctx, s.Stack, q) },

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/client/kube"
@@ -12,20 +13,25 @@ import (
 	"github.com/keelson-platform/keelson/internal/operate/adoption"
 	"github.com/keelson-platform/keelson/internal/operate/fleet"
 	"github.com/keelson-platform/keelson/internal/operate/ledger"
+	"github.com/keelson-platform/keelson/internal/operate/limit"
 	"github.com/keelson-platform/keelson/internal/operate/teardown"
 	"github.com/keelson-platform/keelson/internal/stackfile"
+	"github.com/keelson-platform/keelson/stacks"
 )
 
 // world is the workflow's World: the stack's clusters and its account.
 type world struct{ *Session }
 
 func (w world) Account(ctx context.Context, state engine.State) *ledger.Account {
-	account := ledger.Compare(ledger.Deployed(w.Name, state.All), ledger.Declared(w.Stack))
+	account := ledger.CompareWithin(ledger.Deployed(w.Name, state.All), ledger.Declared(w.Stack), w.limit(state))
 	account.Survey(ctx)
 	return account
 }
 
 func (w world) Teardown(state engine.State, keys []string) workflow.Teardown {
+	if l := w.limit(state); l != nil {
+		return w.teardown(state).Without(l.Others).Of(keys)
+	}
 	return w.teardown(state).Of(keys)
 }
 
@@ -57,16 +63,17 @@ func (w world) Fleet(outputs engine.Outputs) (workflow.Fleet, error) {
 }
 
 func (w world) Deployed(ctx context.Context) (workflow.Deployed, error) {
-	outputs, err := w.Outputs(ctx)
+	state, err := w.pulumi.State(ctx)
 	if err != nil {
 		return nil, err
 	}
+	outputs := state.Outputs
 	if outputs.Hub.Kubeconfig == "" {
 		return nil, fmt.Errorf("no update of %s has finished, so there is nothing to compare with: run `keelson up %[1]s`", w.Name)
 	}
 	d := drift.Stack{
 		Name: w.Name, Region: w.Spec.Region, Outputs: outputs, Addons: map[string][]*addon.Resolved{},
-		Pulumi: w.pulumi, Helm: w.Site.Helm, NoFlux: w.Site.Emulated, Renames: stackfile.RenamesOf(w.Stack),
+		Pulumi: w.pulumi, Helm: w.Site.Helm, NoFlux: w.Site.Emulated, Renames: stackfile.RenamesOf(w.Stack), Limit: w.limit(state),
 	}
 	for _, c := range w.Clusters {
 		d.Addons[c.Key] = c.Addons()
@@ -77,10 +84,11 @@ func (w world) Deployed(ctx context.Context) (workflow.Deployed, error) {
 
 func (s *Session) fleet(outputs engine.Outputs, hubKubeconfig string) (f fleet.Fleet, err error) {
 	f.Stack, f.Apps, f.Renames = s.Name, s.Apps, stackfile.RenamesOf(s.Stack)
+	f.Limited = len(s.Site.Options.Clusters) > 0
 	if f.Hub, err = connect(hubKubeconfig); err != nil {
 		return f, fmt.Errorf("reach the hub: %w", err)
 	}
-	for _, c := range s.Clusters {
+	for _, c := range s.Chosen() {
 		client, err := connect(outputs.Clusters[c.Key].Kubeconfig)
 		if err != nil {
 			return f, fmt.Errorf("reach cluster %s: %w", c.Key, err)
@@ -88,6 +96,17 @@ func (s *Session) fleet(outputs engine.Outputs, hubKubeconfig string) (f fleet.F
 		f.Clusters = append(f.Clusters, fleet.Cluster{Key: c.Key, Delivery: c.Delivery, Client: client, Helm: c.Helm, GitOps: c.GitOps})
 	}
 	return f, nil
+}
+
+// limit returns nil unless the options choose some clusters.
+func (s *Session) limit(state engine.State) *limit.Limit {
+	return limit.New(s.Name, s.Site.Options.Clusters, state.All)
+}
+
+// Chosen returns the clusters that the options choose, or else all.
+func (s *Session) Chosen() []*stacks.Cluster {
+	keys := s.Site.Options.Clusters
+	return slices.DeleteFunc(slices.Clone(s.Clusters), func(c *stacks.Cluster) bool { return len(keys) > 0 && !slices.Contains(keys, c.Key) })
 }
 
 // connect returns nil for what has not been deployed.

@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/keelson-platform/keelson/internal/live/engine"
@@ -14,6 +15,9 @@ func (s Stack) forgetGone(ctx context.Context, allowed ledger.Allowed) (forgot b
 	state, err := s.Engine.State(ctx)
 	if err != nil {
 		return false, err
+	}
+	if s.Limited { // Building a cluster again takes an update of what the clusters share.
+		return false, s.explainGone(ctx, state)
 	}
 	t := s.World.Teardown(state, nil)
 	gone, err := t.Gone(ctx, slices.Contains(allowed.Deletions, ledger.JoinedHub))
@@ -50,6 +54,9 @@ func (s Stack) explainGone(ctx context.Context, state engine.State) error {
 	}
 	if len(names) == 0 {
 		return nil
+	}
+	if s.Limited {
+		return fmt.Errorf("%w. It cannot do that with --cluster", teardown.GoneError(s.Name, names))
 	}
 	return teardown.GoneError(s.Name, names)
 }

@@ -30,6 +30,8 @@ type Preview struct {
 	Account *ledger.Account
 	// Refusals say why Up would stop.
 	Refusals []ledger.Refusal
+	// LeftOut is nil unless the update is limited to some clusters.
+	LeftOut *LeftOut
 }
 
 // Preview shows what an update loses, and then has Pulumi preview it. It changes nothing, and takes no lock. After a
@@ -53,8 +55,11 @@ func (s Stack) Preview(ctx context.Context, u Update) (p Preview, err error) {
 		return p, errors.Join(err, ledger.Refuse(refusals))
 	}
 	if err != nil && u.Refresh { // A refresh fails before the program can tell why.
-		return p, errors.Join(err, s.explainGone(ctx, state))
+		return p, errors.Join(explainTargets(p, err), s.explainGone(ctx, state))
 	} else if err != nil {
+		return p, explainTargets(p, err)
+	}
+	if p.LeftOut, err = s.confine(ctx, p); err != nil {
 		return p, err
 	}
 	s.show("Pulumi's preview shows that it also loses:", ledger.Describe(p.Account.Confirm(fatesOf(p.Changes))))

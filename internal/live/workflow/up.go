@@ -150,17 +150,21 @@ func (s Stack) settle(ctx context.Context, u Update) (*Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := f.Tidy(ctx); err != nil {
-		s.Say("warning: cannot tidy the stack's Applications: %v", err)
-	}
-	// Otherwise an application could be called healthy at the commit before the one that is being deployed.
-	if err := f.RefreshApps(ctx); err != nil {
-		s.Say("warning: cannot refresh the applications: %v", err)
+	if !s.Limited { // Both steps act on every cluster's Applications.
+		if err := f.Tidy(ctx); err != nil {
+			s.Say("warning: cannot tidy the stack's Applications: %v", err)
+		}
+		// Otherwise an application could be called healthy at the commit before the one that is being deployed.
+		if err := f.RefreshApps(ctx); err != nil {
+			s.Say("warning: cannot refresh the applications: %v", err)
+		}
 	}
 	rows, err := f.Await(ctx, fleet.Wait{
 		Timeout: u.Timeout,
-		Excused: func(r fleet.Row) bool { return u.NoWait || s.NoFlux && r.Delivery == gitops.ByFlux },
-		Say:     func(line string) { s.Say("  %s", line) },
+		Excused: func(r fleet.Row) bool {
+			return u.NoWait || s.NoFlux && r.Delivery == gitops.ByFlux || s.Limited && r.App != ""
+		},
+		Say: func(line string) { s.Say("  %s", line) },
 	})
 	if ctx.Err() != nil {
 		return nil, ctx.Err()

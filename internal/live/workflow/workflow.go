@@ -22,6 +22,8 @@ type Stack struct {
 	Deliveries []gitops.Delivery
 	// NoFlux says that Flux's controllers do not run on the target, so nothing waits for them.
 	NoFlux bool
+	// Limited says that World has only some of the clusters.
+	Limited bool
 
 	Engine Engine
 	Guard  Guard

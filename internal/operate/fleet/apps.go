@@ -77,6 +77,7 @@ func (f Fleet) AppStatus(ctx context.Context) []Row {
 			rows = append(rows, row)
 		}
 	}
+	rows = slices.DeleteFunc(rows, func(r Row) bool { return f.Limited && looks[r.Cluster] == nil })
 	for i := range rows {
 		rows[i].Delivery = gitops.ByArgoCD
 	}

@@ -25,6 +25,8 @@ type Fleet struct {
 	Hub      *kube.Client
 	Clusters []Cluster
 	Apps     []*apps.App
+	// Limited says that the stack has further clusters, whose applications are of no interest.
+	Limited bool
 	// Renames are for what Await says. Rows have the keys that the clusters are deployed under.
 	Renames stackfile.Renames
 }

@@ -25,6 +25,8 @@ func annotating(key, value string) patch {
 type Nudger struct {
 	Hub   *kube.Client
 	Stack string
+	// Clusters, if there are any, are the keys of the only clusters whose Applications it touches.
+	Clusters []string
 	// Wanted holds the names of the children that must not be uninstalled.
 	Wanted map[string]bool
 
@@ -36,6 +38,7 @@ type Nudger struct {
 func (f Fleet) newNudger() *Nudger {
 	n := &Nudger{Hub: f.Hub, Stack: f.Stack, Wanted: map[string]bool{}}
 	for _, c := range f.Clusters {
+		n.Clusters = append(n.Clusters, c.Key)
 		for _, step := range c.GitOps.Steps {
 			n.Wanted[gitops.ChildName(f.Stack, c.Key, step)] = true
 		}
@@ -52,6 +55,9 @@ func (n *Nudger) Nudge(ctx context.Context) error {
 	all, err := kube.List[argo.Application](ctx, n.Hub, argo.Applications.Labelled(ofStack(n.Stack)))
 	errs := []error{err}
 	for _, a := range all {
+		if len(n.Clusters) > 0 && !slices.Contains(n.Clusters, a.Metadata.Labels[gitops.ClusterLabel]) {
+			continue
+		}
 		name, state := a.Metadata.Name, a.Status.OperationState
 		unchanged := patch{"resourceVersion": a.Metadata.ResourceVersion}
 		var change patch

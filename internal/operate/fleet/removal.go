@@ -56,7 +56,7 @@ func (r Removal) Arm(ctx context.Context) error {
 func (r Removal) Await(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, removalTimeout)
 	defer cancel()
-	nudger := Nudger{Hub: r.Hub, Stack: r.Stack}
+	nudger := Nudger{Hub: r.Hub, Stack: r.Stack, Clusters: []string{r.Cluster}}
 	err := poll.Until(ctx, time.Second, func() (bool, error) {
 		children, err := r.children(ctx)
 		if err != nil || len(children) == 0 {

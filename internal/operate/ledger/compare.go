@@ -7,6 +7,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/keelson-platform/keelson/internal/operate/adoption"
+	"github.com/keelson-platform/keelson/internal/operate/limit"
 	"github.com/keelson-platform/keelson/internal/render/apps"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 	"github.com/keelson-platform/keelson/internal/stackfile"
@@ -60,6 +61,8 @@ type Account struct {
 	Adoptions []*adoption.Adoption
 	Unread    []Unread
 	Searched  bool
+	// Limit is nil unless the update is confined to some clusters. The inventories then have only what is on those.
+	Limit *limit.Limit
 
 	conflicts []conflict
 	// declared holds the things of After, and managed the URNs of the objects of Before that Pulumi manages.

@@ -54,8 +54,9 @@ func (l *Loss) noteClaim(claim string, goes bool) {
 }
 
 // Survey asks the clusters what the lost add-ons and applications hold, and the hub which members run. It only reads,
-// and makes no request for an update that loses nothing. What cannot be read is noted on its loss.
+// and makes no request for a whole update that loses nothing. What cannot be read is noted on its loss.
 func (a *Account) Survey(ctx context.Context) {
+	a.surveyHub(ctx)
 	a.surveyMembers(ctx)
 	shared := make([][]Thing, len(a.Losses))
 	var all errgroup.Group

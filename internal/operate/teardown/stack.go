@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -92,6 +93,14 @@ func Created(resources []apitype.ResourceV3) (keys []string) {
 
 // Of returns the teardown of only these clusters.
 func (s *Stack) Of(keys []string) *Stack { return s.of(keys, s.resources) }
+
+// Without returns the teardown of a stack that lacks some clusters, so that nothing asks whether those are gone.
+func (s *Stack) Without(keys []string) *Stack {
+	narrowed := *s
+	narrowed.kubeconfigs = maps.Clone(s.kubeconfigs)
+	maps.DeleteFunc(narrowed.kubeconfigs, func(key, _ string) bool { return slices.Contains(keys, key) })
+	return &narrowed
+}
 
 // Since returns the teardown of the clusters of an earlier state, which this one may no longer have.
 func (s *Stack) Since(earlier []apitype.ResourceV3) *Stack { return s.of(Created(earlier), earlier) }

@@ -1,0 +1,144 @@
+// Package limit confines a command to some of a stack's clusters. It tells which resources are theirs, and names those
+// in the way that Pulumi's --target and --exclude take.
+package limit
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
+	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/base/urns"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
+)
+
+// Limit is a choice among the clusters of a deployed stack. A nil Limit is that of a command on the whole stack.
+type Limit struct {
+	// Keys are those that the chosen clusters are deployed under, and Others those of the state's remaining clusters.
+	Keys, Others []string
+	// Sets holds the ApplicationSet of each chosen cluster that Argo CD delivers to, by the cluster's key.
+	Sets map[string]apitype.ResourceV3
+	// Outputs are the stack's.
+	Outputs map[string]any
+	// Widened takes in all that the clusters share. It is for a preview that finds what the limit leaves out.
+	Widened bool
+
+	state []apitype.ResourceV3
+	// owners holds the key of each deployed resource's cluster, which is empty for a shared one.
+	owners map[resource.URN]string
+}
+
+// New returns the limit to the clusters with these keys, or nil if there are none.
+func New(stack string, keys []string, state []apitype.ResourceV3) *Limit {
+	if len(keys) == 0 {
+		return nil
+	}
+	l := &Limit{Keys: keys, Sets: map[string]apitype.ResourceV3{}, state: state, owners: map[resource.URN]string{}}
+	for _, r := range state { // Each comes after its parent.
+		l.owners[r.URN] = ownerByName(r.URN)
+		if parents := l.owners[r.Parent]; parents != "" {
+			l.owners[r.URN] = parents
+		}
+		switch name := r.URN.Name(); {
+		case r.Type == urns.Stack:
+			l.Outputs = r.Outputs
+		case isCluster(r.URN.QualifiedType().String()) && !l.Has(name):
+			l.Others = append(l.Others, name)
+		case r.Inputs["kind"] == "ApplicationSet" && !r.Delete:
+			for _, key := range keys {
+				if gitops.HasRevision(Template(r), names.Cluster(stack, key)) {
+					l.Sets[key] = r
+				}
+			}
+		}
+	}
+	slices.Sort(l.Others)
+	return l
+}
+
+// Template returns the template from which a deployed ApplicationSet makes its Applications' values.
+func Template(set apitype.ResourceV3) string {
+	return tree.Get[string](set.Inputs, strings.Split(gitops.TemplatePath, ".")...)
+}
+
+func isCluster(token string) bool { return token == urns.Cluster || token == urns.ExistingCluster }
+
+// ownerByName returns the key that starts a resource's name, as it starts the name of all that Keelson declares for a
+// cluster. The parts of the network, the zone and the hub have no owner, even if a cluster has their name for its key.
+func ownerByName(urn resource.URN) string {
+	outermost, _, _ := strings.Cut(string(urn.QualifiedType()), "$")
+	key, _, divided := strings.Cut(urn.Name(), "/")
+	if slices.Contains([]string{urns.Network, urns.Zone, urns.Hub, urns.Membership}, outermost) || !divided && !isCluster(outermost) {
+		return ""
+	}
+	return key
+}
+
+// Has reports whether the cluster with a key is within the limit.
+func (l *Limit) Has(key string) bool { return l == nil || slices.Contains(l.Keys, key) }
+
+// Covers reports whether a resource, deployed or not, is within the limit.
+func (l *Limit) Covers(urn resource.URN) bool {
+	if l == nil {
+		return true
+	}
+	if owner, deployed := l.owners[urn]; deployed {
+		return l.Has(owner)
+	}
+	return l.Has(ownerByName(urn))
+}
+
+// IsDeployed reports whether the state has a resource.
+func (l *Limit) IsDeployed(urn resource.URN) bool {
+	_, deployed := l.owners[urn]
+	return deployed
+}
+
+// IsSet reports whether a resource is one of Sets.
+func (l *Limit) IsSet(urn resource.URN) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(l.Sets)), func(set apitype.ResourceV3) bool { return set.URN == urn })
+}
+
+// OnHub returns the deployed inputs of one of the stack's objects in Argo CD's namespace, or nil.
+func (l *Limit) OnHub(kind, name string) map[string]any {
+	for _, r := range l.state {
+		metadata := tree.Get[map[string]any](r.Inputs, "metadata")
+		if r.Inputs["kind"] == kind && metadata["name"] == name && metadata["namespace"] == gitops.Namespace && !r.Delete {
+			return r.Inputs
+		}
+	}
+	return nil
+}
+
+// Selection returns what Pulumi is to target and to exclude. An empty list says nothing.
+func (l *Limit) Selection() (targets, excludes []string) {
+	switch {
+	case l == nil:
+		return nil, nil
+	case l.Widened:
+		return nil, l.patterns(l.Others)
+	}
+	targets = l.patterns(l.Keys)
+	for _, set := range l.Sets {
+		targets = append(targets, string(set.URN))
+	}
+	return slices.Compact(slices.Sorted(slices.Values(targets))), nil
+}
+
+// patterns matches the resources of some clusters. Those that pulumi-eks names are listed one by one, since shop-*
+// would also match the parts of shop-eu.
+func (l *Limit) patterns(keys []string) (patterns []string) {
+	for _, key := range keys {
+		patterns = append(patterns, "urn:**::"+key+"/**", "urn:**::"+urns.Cluster+"**::"+key, "urn:**::"+urns.ExistingCluster+"**::"+key)
+	}
+	for _, r := range l.state {
+		if owner := l.owners[r.URN]; slices.Contains(keys, owner) && ownerByName(r.URN) != owner {
+			patterns = append(patterns, string(r.URN))
+		}
+	}
+	return patterns
+}

@@ -1,0 +1,79 @@
+package stacks
+
+import (
+	"context"
+	"slices"
+
+	"github.com/pulumi/pulumi-eks/sdk/v2/go/eks"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi/internals"
+
+	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/base/urns"
+)
+
+// An update of some clusters declares the whole stack, so that extensions find every cluster. Pulumi answers from the
+// state for all that is no target. The steps in this file keep the rest from holding the update up.
+
+// withinLimit returns a step that takes some steps for the chosen clusters alone.
+func (d *deployment) withinLimit(steps ...func() error) func() error {
+	return func() error {
+		whole, narrowed := d.Stack, *d.Stack
+		defer func() { d.Stack = whole }()
+		narrowed.Clusters = slices.DeleteFunc(slices.Clone(d.Clusters), func(c *Cluster) bool { return !d.ledger.Limit.Has(c.Key) })
+		d.Stack = &narrowed
+		return d.run(steps...)
+	}
+}
+
+// spareOtherClusters keeps a limited update from waiting for the other clusters, and for their new resources.
+func (d *deployment) spareOtherClusters() error {
+	l := d.ledger.Limit
+	if l == nil {
+		return nil
+	}
+	// pulumi-eks polls a public endpoint for five minutes, target or not. Pulumi discards the inputs of what is no target.
+	if err := d.ctx.RegisterStackTransformation(func(r *pulumi.ResourceTransformationArgs) *pulumi.ResourceTransformationResult {
+		args, isCluster := r.Props.(*eks.ClusterArgs)
+		if !isCluster || !slices.Contains(l.Others, r.Name) {
+			return nil
+		}
+		unpolled := *args
+		unpolled.EndpointPublicAccess = pulumi.Bool(false)
+		return &pulumi.ResourceTransformationResult{Props: &unpolled, Opts: r.Opts}
+	}); err != nil {
+		return err
+	}
+	// Pulumi takes every provider for a target, and refuses a target that depends on a resource which it does not create.
+	// A provider waits for its cluster's access entries and nodes, and a marker for the applications' sets.
+	return d.ctx.RegisterResourceTransform(func(ctx context.Context, r *pulumi.ResourceTransformArgs) *pulumi.ResourceTransformResult {
+		if r.Type != urns.KubernetesProvider && r.Type != urns.Teardown {
+			return nil
+		}
+		r.Opts.DependsOn = slices.DeleteFunc(r.Opts.DependsOn, func(needed pulumi.Resource) bool {
+			awaited, _ := internals.UnsafeAwaitOutput(ctx, needed.URN()) // The engine has sent it, so it is known.
+			urn := resource.URN(tree.Get[pulumi.URN](awaited.Value))
+			return !l.IsDeployed(urn) && !l.Covers(urn)
+		})
+		return &pulumi.ResourceTransformResult{Props: r.Props, Opts: r.Opts}
+	})
+}
+
+// keepOutputs has a limited update export what the state has for the parts that it leaves alone. It adds the clusters
+// that have left the stack file to those that are to be exported.
+func (d *deployment) keepOutputs(clusters pulumi.Map) {
+	l := d.ledger.Limit
+	if l == nil {
+		return
+	}
+	for key, deployed := range tree.Get[map[string]any](l.Outputs, "clusters") {
+		if clusters[key] == nil {
+			clusters[key] = pulumi.Any(deployed)
+		}
+	}
+	d.ctx.Export("images", pulumi.ToMap(tree.Get[map[string]any](l.Outputs, "images")))
+	if servers := l.Outputs["nameServers"]; servers != nil {
+		d.ctx.Export("nameServers", pulumi.Any(servers))
+	}
+}
