@@ -133,7 +133,8 @@ func (s Stack) clusters() (all []*cluster, hub *cluster) {
 	}
 	// pulumi-eks makes providers of its own, which nothing uses.
 	return slices.DeleteFunc(all, func(c *cluster) bool {
-		return len(c.resources) == 0 && !s.isCluster(c, c.key) || c != hub && !s.Limit.Has(c.key)
+		checked := slices.ContainsFunc(c.resources, func(r engine.Resource) bool { return s.Limit.Covers(r.URN) })
+		return !checked && !(s.isCluster(c, c.key) && s.Limit.Has(c.key))
 	}), hub
 }
 

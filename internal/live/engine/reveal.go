@@ -31,6 +31,18 @@ func (s *Stack) Reveal(ctx context.Context) ([]Resource, error) {
 	return all, err
 }
 
+// InFlight returns the state's resources and its pending operations, with the secrets of their inputs in plain text.
+func (s *Stack) InFlight(ctx context.Context) ([]apitype.ResourceV3, []apitype.OperationV2, error) {
+	deployment, err := s.export(ctx, "--show-secrets")
+	for _, r := range deployment.Resources {
+		reveal(r.Inputs, new(bool))
+	}
+	for _, o := range deployment.PendingOperations {
+		reveal(o.Resource.Inputs, new(bool))
+	}
+	return deployment.Resources, deployment.PendingOperations, err
+}
+
 func (s *Stack) export(ctx context.Context, flags ...string) (apitype.DeploymentV3, error) {
 	var exported struct{ Deployment apitype.DeploymentV3 }
 	text, err := s.cli.output(ctx, s.dir, append([]string{"stack", "export", "--stack", s.name}, flags...)...)

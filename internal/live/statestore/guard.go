@@ -24,12 +24,14 @@ type Guard struct {
 	etag        string
 	interrupted string
 	unsettled   bool
+	// creatingObjects says that the creation of a Kubernetes object is pending.
+	creatingObjects bool
 }
 
 // Guard returns one for a command that has read a checkpoint.
 func (s *Store) Guard(seen *Checkpoint) *Guard {
 	unsettled := slices.ContainsFunc(seen.Pending, func(o Operation) bool { return o.Creates() && onAWS(o.URN) && !seen.Has(o.URN) })
-	return &Guard{s, seen.etag, s.Interrupted(seen), unsettled}
+	return &Guard{s, seen.etag, s.Interrupted(seen), unsettled, slices.ContainsFunc(seen.Pending, Operation.CreatesObject)}
 }
 
 // Check refuses a stack that is locked, or that another has changed: what was previewed and confirmed no longer holds.
@@ -95,7 +97,10 @@ func (s *Store) Interrupted(c *Checkpoint) string {
 	if slices.ContainsFunc(c.Pending, func(o Operation) bool { return !o.Creates() }) {
 		text += fmt.Sprintf("\nTo learn what became of an update or a deletion, run `keelson up %s --refresh`.", s.Stack)
 	}
-	if slices.ContainsFunc(c.Pending, Operation.Creates) {
+	if slices.ContainsFunc(c.Pending, Operation.CreatesObject) {
+		text += fmt.Sprintf("\n`keelson up %s` settles the creation of a Kubernetes object by itself, unless it finds someone else's.", s.Stack)
+	}
+	if slices.ContainsFunc(c.Pending, func(o Operation) bool { return o.Creates() && !o.CreatesObject() }) {
 		text += fmt.Sprintf("\nWhat was being created may exist, unknown to the state. If so, run `keelson state %s --adopt NAME=ID`, or delete it."+
 			"\nThen `keelson state %[1]s --clear-pending` forgets the rest.", s.Stack)
 	}

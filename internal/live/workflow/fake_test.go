@@ -15,9 +15,11 @@ import (
 	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/live/drift"
 	"github.com/keelson-platform/keelson/internal/live/engine"
+	"github.com/keelson-platform/keelson/internal/live/statestore"
 	"github.com/keelson-platform/keelson/internal/operate/adoption"
 	"github.com/keelson-platform/keelson/internal/operate/fleet"
 	"github.com/keelson-platform/keelson/internal/operate/ledger"
+	"github.com/keelson-platform/keelson/internal/operate/limit"
 	"github.com/keelson-platform/keelson/internal/operate/teardown"
 )
 
@@ -47,6 +49,11 @@ type fake struct {
 	met *adoption.Adoption
 	// gone holds the clusters that were deleted by hand.
 	gone []teardown.Gone
+	// settled is what became of the objects that a killed run was creating.
+	settled []statestore.Settlement
+	// limit confines the update, and shared is what a preview finds beyond it.
+	limit  *limit.Limit
+	shared []engine.Change
 	// interruptAt names the step during which the user presses Ctrl-C.
 	interruptAt string
 
@@ -64,7 +71,7 @@ func (f *fake) stack(t *testing.T) (Stack, context.Context) {
 	t.Cleanup(interrupt)
 	f.calls, f.interrupt = map[string]int{}, interrupt
 	return Stack{
-		Name: "dev", Engine: f, Guard: f, World: f,
+		Name: "dev", Engine: f, Guard: f, World: f, Limited: f.limit != nil,
 		Ask: func(_ context.Context, q Question) error {
 			f.question = q
 			return f.step("ask")
@@ -122,6 +129,9 @@ func (f *fake) State(context.Context) (engine.State, error) {
 }
 
 func (f *fake) Preview(_ context.Context, o engine.Options) (engine.Findings, error) {
+	if o.Quiet {
+		return engine.Findings{Changes: f.shared}, f.step("preview", "widened")
+	}
 	if f.met != nil {
 		o.Account.Adoptions = []*adoption.Adoption{f.met}
 	}
@@ -165,6 +175,9 @@ func (f *fake) FinishAdoptions(context.Context, []fleet.Row) ([]string, error) {
 }
 func (f *fake) Forget(context.Context, []teardown.Gone) error { return f.step("forget") }
 
+func (f *fake) Settle(context.Context, []statestore.Settlement) error        { return f.step("settle") }
+func (f *fake) Settlements(context.Context) ([]statestore.Settlement, error) { return f.settled, nil }
+
 // Account is that of a stack with the cluster shop and its release, and with an extension's control plane.
 func (f *fake) Account(context.Context, engine.State) *ledger.Account {
 	sites := map[string]ledger.Site{"shop": {Name: "dev-shop"}}
@@ -177,7 +190,7 @@ func (f *fake) Account(context.Context, engine.State) *ledger.Account {
 	if f.dropped {
 		declared = declared[:1]
 	}
-	return ledger.Compare(ledger.Inventory{Sites: sites, Things: deployed}, ledger.Inventory{Sites: sites, Things: declared, Production: f.production})
+	return ledger.CompareWithin(ledger.Inventory{Sites: sites, Things: deployed}, ledger.Inventory{Sites: sites, Things: declared, Production: f.production}, f.limit)
 }
 
 func (f *fake) Teardown(_ engine.State, keys []string) Teardown { return fakeTeardown{f, keys} }

@@ -27,7 +27,7 @@ func (s Stack) Drift(ctx context.Context) (drift.Report, error) {
 
 // Repair is Up that also puts back what Drift reports. It fails unless the stack then has no drift.
 func (s Stack) Repair(ctx context.Context, u Update) (*Outcome, error) {
-	if err := s.Guard.MayUpdate(ctx); err != nil {
+	if err := s.begin(ctx); err != nil {
 		return nil, err
 	}
 	u.Refresh, u.Force = true, true

@@ -25,7 +25,7 @@ type Outcome struct {
 // Up updates the stack, and waits until its fleet is healthy. An error comes with an outcome if the update itself
 // has succeeded, and the fleet could be looked at.
 func (s Stack) Up(ctx context.Context, u Update) (*Outcome, error) {
-	if err := s.Guard.MayUpdate(ctx); err != nil {
+	if err := s.begin(ctx); err != nil {
 		return nil, err
 	}
 	if err := s.update(ctx, u, drift.Report{}); err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/keelson-platform/keelson/internal/live/drift"
 	"github.com/keelson-platform/keelson/internal/live/engine"
+	"github.com/keelson-platform/keelson/internal/live/statestore"
 	"github.com/keelson-platform/keelson/internal/operate/fleet"
 	"github.com/keelson-platform/keelson/internal/operate/ledger"
 	"github.com/keelson-platform/keelson/internal/operate/teardown"
@@ -68,6 +69,8 @@ type Guard interface {
 	Abandon(ctx context.Context, providers []string) error
 	// Retain says whether the Kubernetes resources of these names stay on their cluster when they leave the state.
 	Retain(ctx context.Context, names []string, retain bool) error
+	// Settle ends pending creations of Kubernetes objects.
+	Settle(context.Context, []statestore.Settlement) error
 	// Forget takes clusters that no longer exist out of the state, with all that was in them.
 	Forget(ctx context.Context, gone []teardown.Gone) error
 }
@@ -82,6 +85,8 @@ type World interface {
 	Remains(earlier, left engine.State) Teardown
 	Adoptions(*ledger.Account) Adoptions
 	Fleet(engine.Outputs) (Fleet, error)
+	// Settlements asks the clusters what became of the objects that a killed run was creating.
+	Settlements(context.Context) ([]statestore.Settlement, error)
 	// Deployed reads what the last update left.
 	Deployed(context.Context) (Deployed, error)
 }
