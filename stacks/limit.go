@@ -33,30 +33,28 @@ func (d *deployment) spareOtherClusters() error {
 	if l == nil {
 		return nil
 	}
-	// pulumi-eks polls a public endpoint for five minutes, target or not. Pulumi discards the inputs of what is no target.
-	if err := d.ctx.RegisterStackTransformation(func(r *pulumi.ResourceTransformationArgs) *pulumi.ResourceTransformationResult {
-		args, isCluster := r.Props.(*eks.ClusterArgs)
-		if !isCluster || !slices.Contains(l.Others, r.Name) {
-			return nil
-		}
-		unpolled := *args
-		unpolled.EndpointPublicAccess = pulumi.Bool(false)
-		return &pulumi.ResourceTransformationResult{Props: &unpolled, Opts: r.Opts}
-	}); err != nil {
-		return err
-	}
 	// Pulumi takes every provider for a target, and refuses a target that depends on a resource which it does not create.
 	// A provider waits for its cluster's access entries and nodes, and a marker for the applications' sets.
-	return d.ctx.RegisterResourceTransform(func(ctx context.Context, r *pulumi.ResourceTransformArgs) *pulumi.ResourceTransformResult {
-		if r.Type != urns.KubernetesProvider && r.Type != urns.Teardown {
-			return nil
-		}
+	detach := func(ctx context.Context, r *pulumi.ResourceTransformArgs) *pulumi.ResourceTransformResult {
 		r.Opts.DependsOn = slices.DeleteFunc(r.Opts.DependsOn, func(needed pulumi.Resource) bool {
 			awaited, _ := internals.UnsafeAwaitOutput(ctx, needed.URN()) // The engine has sent it, so it is known.
 			urn := resource.URN(tree.Get[pulumi.URN](awaited.Value))
 			return !l.IsDeployed(urn) && !l.Covers(urn)
 		})
 		return &pulumi.ResourceTransformResult{Props: r.Props, Opts: r.Opts}
+	}
+	return d.ctx.RegisterStackTransformation(func(r *pulumi.ResourceTransformationArgs) *pulumi.ResourceTransformationResult {
+		if r.Type == urns.KubernetesProvider || r.Type == urns.Teardown { // The engine lets only a resource's own transform change its dependencies.
+			return &pulumi.ResourceTransformationResult{Props: r.Props, Opts: append(slices.Clip(r.Opts), pulumi.Transforms([]pulumi.ResourceTransform{detach}))}
+		}
+		args, isCluster := r.Props.(*eks.ClusterArgs)
+		if !isCluster || !slices.Contains(l.Others, r.Name) {
+			return nil
+		}
+		// pulumi-eks polls a public endpoint for five minutes, target or not. Pulumi discards the inputs of what is no target.
+		unpolled := *args
+		unpolled.EndpointPublicAccess = pulumi.Bool(false)
+		return &pulumi.ResourceTransformationResult{Props: &unpolled, Opts: r.Opts}
 	})
 }
 

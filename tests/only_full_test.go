@@ -3,6 +3,7 @@
 package tests
 
 import (
+	"fmt"
 	"net"
 	"net/url"
 	"reflect"
@@ -139,6 +140,9 @@ func TestOneClusterIsChangedWhileAnotherIsDown(t *testing.T) {
 			t.Errorf("shop-eu has the note %v already", note(shopEU))
 		}
 		p.up("dev")
+		if vpc := fmt.Sprint(d.stateOf("network")); !strings.Contains(vpc, "incident") || len(d.stateOf("on-call")) != 6 {
+			t.Error("the network lacks the new tag, or a cluster the new admin")
+		}
 		if note(shopEU) != "second" || note(shop) != "second" {
 			t.Errorf("shop has the note %v, and shop-eu %v", note(shop), note(shopEU))
 		}

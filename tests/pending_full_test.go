@@ -94,7 +94,7 @@ func TestUpSettlesTheObjectsThatAKilledRunWasCreating(t *testing.T) {
 		hub.apply(binding, theirs)
 		hub.patch(record, "metadata.labels", object{"keelson.dev/delivery": "hand"})
 		d.cutOff("/keelson-infra", "/keelson-addons-dev")
-		p.startUp("dev").exits(1, "is not as Pulumi would have left it", "has another metadata.labels", "already exists")
+		p.startUp("dev").exits(1, "is not as this stack would have left it", "has another metadata.labels", "already exists")
 		if pending := d.checkpoint().Pending; len(pending) != 2 {
 			t.Errorf("still pending: %v", pending)
 		}

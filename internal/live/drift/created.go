@@ -6,41 +6,41 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/keelson-platform/keelson/internal/base/tree"
 )
 
 // Created looks for the object that Pulumi was creating from some inputs when it was cut off. It returns the object's id
-// and Pulumi's field manager, or nothing if there is no such object. It fails unless the object is demonstrably that
-// one: an apply of Pulumi's has brought it into being, and it has every value of the inputs.
-func Created(ctx context.Context, kubeconfig string, inputs map[string]any) (id, manager string, err error) {
+// in Pulumi, or "" if there is no such object. It fails unless the object is demonstrably that one: Pulumi has created
+// it, not before a time, and it has every value of the inputs.
+func Created(ctx context.Context, kubeconfig string, inputs map[string]any, since time.Time) (id string, err error) {
 	t := target{cluster: &cluster{}, expected: inputs, reapplied: true}
 	if err := t.connect(ctx, kubeconfig); err != nil {
-		return "", "", fmt.Errorf("its cluster is unreachable: %w", err)
+		return "", fmt.Errorf("its cluster is unreachable: %w", err)
 	}
 	o, err := t.observe(ctx)
 	if err != nil || o.live == nil {
-		return "", "", err
+		return "", err
 	}
-	if manager = creatingManager(o.live); manager == "" {
-		return "", "", errors.New("an object of its name exists, and is not as Pulumi would have left it")
+	if !createdByPulumi(o.live, since) {
+		return "", errors.New("an object of its name exists, and is not as this stack would have left it")
 	}
 	if i := slices.IndexFunc(o.differences, func(d difference) bool { return d.Expected != nil }); i >= 0 {
-		return "", "", fmt.Errorf("an object of its name exists, and has another %s", o.differences[i].Path)
+		return "", fmt.Errorf("an object of its name exists, and has another %s", o.differences[i].Path)
 	}
-	return path.Join(o.ref.Namespace, o.ref.Name), manager, nil
+	return path.Join(o.ref.Namespace, o.ref.Name), nil
 }
 
-// creatingManager returns Pulumi's field manager, if that has applied an object no later than it was created. The API
-// server notes the time of a write before that of the creation, and both as text that sorts.
-func creatingManager(live object) string {
-	created := tree.Get[string](live, "metadata", "creationTimestamp")
-	for _, entry := range tree.Get[[]any](live, "metadata", "managedFields") {
-		manager := tree.Get[string](entry, "manager")
-		if strings.HasPrefix(manager, "pulumi-kubernetes") && tree.Get[string](entry, "operation") == "Apply" && tree.Get[string](entry, "time") <= created {
-			return manager
-		}
+// createdByPulumi looks for the field manager under which the provider creates an object, and which its first update
+// replaces. The API server notes the time of that write just before the time of the creation.
+func createdByPulumi(live object, since time.Time) bool {
+	at := func(node any, field ...string) time.Time {
+		parsed, _ := time.Parse(time.RFC3339, tree.Get[string](node, field...)) // The API server has written it.
+		return parsed
 	}
-	return ""
+	created := at(live, "metadata", "creationTimestamp")
+	return !created.Before(since.Truncate(time.Second)) && slices.ContainsFunc(tree.Get[[]any](live, "metadata", "managedFields"), func(entry any) bool {
+		return tree.Get[string](entry, "manager") == "pulumi-kubernetes" && tree.Get[string](entry, "operation") == "Update" && !at(entry, "time").After(created)
+	})
 }

@@ -48,18 +48,20 @@ func settlementOf(ctx context.Context, r apitype.ResourceV3, deployed []apitype.
 	if strings.HasSuffix(string(r.Type), "Patch") || slices.ContainsFunc(deployed, func(other apitype.ResourceV3) bool { return isSameObject(r, other) }) {
 		return s, nil
 	}
-	var kubeconfig string
+	var provider apitype.ResourceV3
 	var hasParent, replaces bool
 	for _, other := range deployed {
 		if string(other.URN)+"::"+string(other.ID) == r.Provider {
-			kubeconfig = tree.Get[string](other.Inputs, "kubeconfig")
+			provider = other
 		}
 		hasParent, replaces = hasParent || other.URN == r.Parent, replaces || other.URN == r.URN
 	}
-	if kubeconfig == "" {
+	kubeconfig := tree.Get[string](provider.Inputs, "kubeconfig")
+	if kubeconfig == "" || provider.Created == nil {
 		return s, errors.New("the state has no way into its cluster")
 	}
-	if s.ID, s.Manager, err = drift.Created(ctx, kubeconfig, r.Inputs); s.ID != "" && (replaces || !hasParent) {
+	// An object that is older than the provider may be that of another stack on the same cluster.
+	if s.ID, err = drift.Created(ctx, kubeconfig, r.Inputs, *provider.Created); s.ID != "" && (replaces || !hasParent) {
 		return s, fmt.Errorf("%s exists, and the state has no place for it", s.ID)
 	}
 	return s, err

@@ -18,8 +18,8 @@ import (
 // Settlement is what became of the interrupted creation of a Kubernetes object.
 type Settlement struct {
 	URN resource.URN
-	// ID is the object's in Pulumi, and Manager the field manager that made it. Both are empty if the state lacks nothing.
-	ID, Manager string
+	// ID is the object's in Pulumi. It is empty if the state lacks nothing.
+	ID string
 }
 
 // CreatesObject reports whether it is the creation of a Kubernetes object, which a Helm release is not.
@@ -70,15 +70,14 @@ func settle(present *Checkpoint, latest fields, settled []Settlement) error {
 	return nil
 }
 
-// asCreated returns a pending resource as the Kubernetes provider would have recorded it, but for what the API server
-// adds. Under any other field manager than its own, the object's next update would conflict.
+// asCreated returns a pending resource as the Kubernetes provider would have recorded it, but for what the API server adds.
 func asCreated(present *Checkpoint, pending json.RawMessage, s Settlement) (fields, error) {
 	var r apitype.ResourceV3
 	var raw, inputs fields
 	if err := errors.Join(json.Unmarshal(pending, &r), json.Unmarshal(pending, &raw), json.Unmarshal(raw["inputs"], &inputs)); err != nil {
 		return nil, err
 	}
-	outputs := fields{"__inputs": raw["inputs"], "__initialApiVersion": inputs["apiVersion"], "__fieldManager": encode(s.Manager)}
+	outputs := fields{"__inputs": raw["inputs"]}
 	maps.Copy(outputs, inputs)
 	raw["id"], raw["outputs"] = encode(s.ID), encode(outputs)
 	// An update since then may have deleted something that it was to come after.

@@ -12,7 +12,7 @@ func TestSettlingEndsEveryAttemptAndLeavesOtherOperations(t *testing.T) {
 			"dependencies": ["` + vpcURN + `"], "inputs": {"apiVersion": "v1", "data": {"ciphertext": "` + data + `"}}}}`
 	}
 	content := []byte(checkpointOf(attempt("first")+`, {"type": "creating", "resource": `+vpc("")+`}, `+attempt("last"), root, provider))
-	for _, s := range []Settlement{{URN: urn}, {URN: urn, ID: "argocd/login", Manager: "pulumi-kubernetes-1"}} {
+	for _, s := range []Settlement{{URN: urn}, {URN: urn, ID: "argocd/login"}} {
 		before := parse(content, "dev")
 		before.content = content
 		edited, err := before.edited(func(latest fields) error { return settle(before, latest, []Settlement{s}) })
@@ -21,7 +21,7 @@ func TestSettlingEndsEveryAttemptAndLeavesOtherOperations(t *testing.T) {
 			t.Fatalf("%+v: %v, %+v", s, err, after)
 		}
 		made := after.Resources[len(after.Resources)-1]
-		if outputs := string(made.Outputs); s.ID != "" && (made.ID != s.ID || !strings.Contains(outputs, s.Manager) || !strings.Contains(outputs, "last")) {
+		if outputs := string(made.Outputs); s.ID != "" && (made.ID != s.ID || !strings.Contains(outputs, "last")) {
 			t.Errorf("it has the id %s, and the outputs %s", made.ID, outputs)
 		}
 	}

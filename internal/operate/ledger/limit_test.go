@@ -2,8 +2,11 @@ package ledger_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 
 	"github.com/keelson-platform/keelson/internal/operate/ledger"
 	"github.com/keelson-platform/keelson/internal/operate/limit"
@@ -21,6 +24,13 @@ func TestALimitedAccountHasOnlyItsClusters(t *testing.T) {
 		`teams: {sales: {repos: ["https://git.example.com/sales.git"], clusters: [shop], namespaces: [sales]}}`,
 		`apps: {till: {type: directory, team: sales, namespace: sales, repo: "https://git.example.com/sales.git", path: till}}`)
 	state := deployment{}.update(t, before).state()
+	// A real state has parents first, and the endpoints that mocks leave out.
+	slices.SortStableFunc(state, func(a, b apitype.ResourceV3) int { return len(a.URN.QualifiedType()) - len(b.URN.QualifiedType()) })
+	deployed := ledger.Deployed("fleet", state)
+	for key, site := range deployed.Sites {
+		site.Replacing = false
+		deployed.Sites[key] = site
+	}
 	for name, c := range map[string]struct{ edit, losses, refusal string }{
 		"an add-on leaves all clusters":  {edit: "addons", losses: "addon shop metrics-server"},
 		"another cluster leaves":         {edit: clusters(shop)},
@@ -32,7 +42,7 @@ func TestALimitedAccountHasOnlyItsClusters(t *testing.T) {
 	} {
 		after := read(t, before.with(c.edit))
 		must(t, after.Err())
-		account := ledger.CompareWithin(ledger.Deployed("fleet", state), ledger.Declared(after), limit.New("fleet", []string{"shop"}, state))
+		account := ledger.CompareWithin(deployed, ledger.Declared(after), limit.New("fleet", []string{"shop"}, state))
 		var losses string
 		for _, l := range account.Losses {
 			losses += fmt.Sprintln(l.Kind, l.Cluster, l.Name)
