@@ -58,17 +58,11 @@ func (d *deployment) spareOtherClusters() error {
 	})
 }
 
-// keepOutputs has a limited update export what the state has for the parts that it leaves alone. It adds the clusters
-// that have left the stack file to those that are to be exported.
-func (d *deployment) keepOutputs(clusters pulumi.Map) {
+// keepOutputs has a limited update export what the state has for the parts that it leaves alone.
+func (d *deployment) keepOutputs() {
 	l := d.ledger.Limit
 	if l == nil {
 		return
-	}
-	for key, deployed := range tree.Get[map[string]any](l.Outputs, "clusters") {
-		if clusters[key] == nil {
-			clusters[key] = pulumi.Any(deployed)
-		}
 	}
 	d.ctx.Export("images", pulumi.ToMap(tree.Get[map[string]any](l.Outputs, "images")))
 	if servers := l.Outputs["nameServers"]; servers != nil {

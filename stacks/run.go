@@ -172,7 +172,7 @@ func (d *deployment) export() error {
 		c := target.Cluster
 		clusters[key] = pulumi.StringMap{"name": c.Name, "endpoint": c.Endpoint, "kubeconfig": c.Kubeconfig}
 	}
-	d.keepOutputs(clusters)
+	d.keepOutputs()
 	d.ctx.Export("clusters", clusters)
 	d.ctx.Export("hub", pulumi.StringMap{"kubeconfig": d.hub.Kubeconfig, "viewKubeconfig": d.hub.ViewKubeconfig})
 	return nil

@@ -51,7 +51,15 @@ func TestOneClusterIsChangedWhileAnotherIsDown(t *testing.T) {
 	}
 	const eu = `shop-eu: {version: "1.35"}`
 	clusters("", eu)
-	p.set("dev", "addons: {metrics-server: {values: {note: first}}}")
+	// The application runs on both spokes, and the VPC's id is a value that only a run knows.
+	noted := func(note string) {
+		p.set("dev", `addons: {metrics-server: {values: {vpc: "${keelson:vpc.id}", note: `+note+`}}}`,
+			"apps: {web: {team: shop, type: helm, path: deploy/web, values: {note: "+note+"}}}")
+	}
+	p.write("deploy/web/Chart.yaml", "{apiVersion: v2, name: web, version: 1.0.0}")
+	p.write("deploy/web/templates/all.yaml", roleChart)
+	p.set("dev", `teams: {shop: {repos: ["https://git.example.com/*"], clusters: [shop, shop-eu], namespaces: [shop]}}`)
+	noted("first")
 	p.up("dev")
 	env := p.env
 	d := newStateDrill(p)
@@ -83,16 +91,20 @@ func TestOneClusterIsChangedWhileAnotherIsDown(t *testing.T) {
 		only("up", "shoq").exits(1, `no cluster "shoq"`, "shop")
 	})
 	p.step("shared edits reach the chosen cluster alone", func(t *testing.T) {
-		p.set("dev", "addons: {metrics-server: {values: {note: second}}}", "tags: {incident: open}",
+		noted("second")
+		p.set("dev", "tags: {incident: open}",
 			`access: {admins: ["`+admin+`", "`+onCall+`"], publicCidrs: [203.0.113.0/24]}`)
 		r := only("up", "shop", "--timeout", "10m")
-		rows := r.exits(0, "any change to hub, shop-eu", "update ApplicationSet infra-charts, which is shared", "update Vpc network, which is shared")
+		rows := r.exits(0, "any change to hub, shop-eu", "update ApplicationSet infra-charts, which is shared", "update ApplicationSet apps,", "update Vpc network,")
 		wantRows(t, rows, `shop metrics-server \S+ argocd Synced Healthy`)
 		if strings.Contains(rows, "shop-eu") || strings.Contains(r.stderr.String(), "for cluster readiness") {
 			t.Errorf("the update has looked at shop-eu:\n%s%s", r.stderr.String(), rows)
 		}
 		if note(shop) != "second" || note(hub) != "first" {
 			t.Errorf("shop has the note %v, and the hub %v", note(shop), note(hub))
+		}
+		if app := shop.values("shop", "web"); app["note"] != "first" {
+			t.Errorf("the application, which is left out, has the values %v", app)
 		}
 		if entries := d.stateOf("on-call"); len(entries) != 2 {
 			t.Errorf("want one access entry with its policy, got %v", entries)
@@ -113,8 +125,8 @@ func TestOneClusterIsChangedWhileAnotherIsDown(t *testing.T) {
 		}
 		euIsUntouched(t)
 	})
-	p.step("an add-on is removed from it, and another cluster stays though it has left the file", func(t *testing.T) {
-		clusters("addons: {metrics-server: {enabled: false}}", "")
+	p.step("an add-on is removed from it alone", func(t *testing.T) {
+		clusters("addons: {metrics-server: {enabled: false}}", eu)
 		if only("up", "shop", "--timeout", "10m").exits(0, "metrics-server"); shop.has(values) || !hub.has(euParent+".metrics-server") {
 			t.Error("the add-on is still on shop, or shop-eu has lost its Application")
 		}
@@ -123,8 +135,8 @@ func TestOneClusterIsChangedWhileAnotherIsDown(t *testing.T) {
 	p.step("what cannot be done for one cluster is refused", func(*testing.T) {
 		clusters("", eu+`, new: {version: "1.35"}`)
 		only("up", "shop").exits(1, "keelson:clusters.new", "without --cluster")
-		clusters("addons: {cert-manager: {}}", eu)
-		only("up", "shop").exits(1, "needs the repository", "without --cluster")
+		clusters("delivery: helm", eu)
+		only("up", "shop").exits(1, "its label keelson.dev/delivery on the hub would change")
 		clusters("", eu)
 	})
 	p.step("the hub is updated alone", func(t *testing.T) {
@@ -143,7 +155,7 @@ func TestOneClusterIsChangedWhileAnotherIsDown(t *testing.T) {
 		if vpc := fmt.Sprint(d.stateOf("network")); !strings.Contains(vpc, "incident") || len(d.stateOf("on-call")) != 6 {
 			t.Error("the network lacks the new tag, or a cluster the new admin")
 		}
-		if note(shopEU) != "second" || note(shop) != "second" {
+		if note(shopEU) != "second" || note(shop) != "second" || shop.values("shop", "web")["note"] != "second" {
 			t.Errorf("shop has the note %v, and shop-eu %v", note(shop), note(shopEU))
 		}
 		p.wantNoChanges("dev")

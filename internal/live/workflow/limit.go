@@ -84,6 +84,7 @@ func (s Stack) confine(ctx context.Context, p Preview) (*LeftOut, error) {
 			left.Changes = append(left.Changes, c)
 		}
 	}
+	slices.SortFunc(left.Changes, func(a, b engine.Change) int { return cmp.Compare(a.URN, b.URN) })
 	s.show(LeftOutHeading+":", left.Lines())
 	return left, ctx.Err()
 }

@@ -33,6 +33,12 @@ func CompareWithin(before, after Inventory, l *limit.Limit) *Account {
 			a.refuse(conflict{key: "clusters." + key, reason: "this cluster has yet to be created or replaced, which --cluster never does", fix: WithoutLimit})
 		}
 	}
+	// Pulumi would delete what such a cluster has that depends on a target, such as on the ApplicationSet.
+	for _, key := range slices.Sorted(maps.Keys(before.Sites)) {
+		if _, declared := after.Sites[key]; !declared {
+			a.refuse(conflict{key: "clusters", reason: key + " has yet to be removed, which --cluster never does", fix: WithoutLimit})
+		}
+	}
 	if len(a.LeftHubs()) > 0 {
 		a.refuse(conflict{key: "hub", reason: "the hub moves for all clusters at once", fix: WithoutLimit})
 	}

@@ -7,7 +7,11 @@ import (
 	"testing"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/declare/accounted"
+	"github.com/keelson-platform/keelson/internal/offline/plan"
 	"github.com/keelson-platform/keelson/internal/operate/ledger"
 	"github.com/keelson-platform/keelson/internal/operate/limit"
 )
@@ -33,7 +37,7 @@ func TestALimitedAccountHasOnlyItsClusters(t *testing.T) {
 	}
 	for name, c := range map[string]struct{ edit, losses, refusal string }{
 		"an add-on leaves all clusters":  {edit: "addons", losses: "addon shop metrics-server"},
-		"another cluster leaves":         {edit: clusters(shop)},
+		"another cluster leaves":         {edit: clusters(shop), refusal: "web has yet to be removed"},
 		"the zone leaves":                {edit: "dns"},
 		"the VPC is replaced":            {edit: "network: {cidr: 10.20.0.0/16, zones: [us-east-1a, us-east-1b, us-east-1c]}"},
 		"another cluster arrives":        {edit: clusters(shop, web, `new: {version: "1.35"}`), refusal: "keelson:clusters.new: this cluster has yet to be created"},
@@ -53,6 +57,23 @@ func TestALimitedAccountHasOnlyItsClusters(t *testing.T) {
 		err := ledger.Refuse(account.Refusals(ledger.Allowed{Deletions: []string{"cluster/shop"}}))
 		if (err == nil) != (c.refusal == "") || !strings.Contains(fmt.Sprint(err), c.refusal) {
 			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestALimitedUpdateRefusesARepositoryThatTheSharedProjectLacks(t *testing.T) {
+	before := plain.with("addons: {metrics-server: {}}")
+	state := deployment{}.update(t, before).state()
+	for edit, refusal := range map[string]string{
+		"addons: {metrics-server: {values: {replicas: 3}}}": "",
+		"addons: {metrics-server: {}, cert-manager: {}}":    "needs the repository",
+	} {
+		after := read(t, before.with(edit))
+		account := ledger.CompareWithin(ledger.Deployed("fleet", state), ledger.Declared(after), limit.New("fleet", []string{"shop"}, state))
+		_, err := plan.OfProgram(func(ctx *pulumi.Context) error { return after.Declare(accounted.With(ctx, account)) },
+			"fleet", names.Account{ID: after.Spec.Account, Region: after.Spec.Region}, nil)
+		if (err == nil) != (refusal == "") || !strings.Contains(fmt.Sprint(err), refusal) {
+			t.Errorf("%s: got %v", edit, err)
 		}
 	}
 }
