@@ -175,6 +175,7 @@ func (l *loader) resolveClusters() {
 	for _, key := range slices.Sorted(maps.Keys(l.Spec.Clusters)) {
 		c := &Cluster{ClusterSpec: l.Spec.Clusters[key], Key: key, Hub: !l.Spec.Hub.Joins() && key == l.Spec.Hub.Cluster}
 		c.Name, c.FileKey = l.eksName(key), l.renames.FileKey(key)
+		c.Version = cmp.Or(l.options.Versions[key], c.Version)
 		if c.Hub {
 			c.Delivery = cmp.Or(c.Delivery, Helm)
 		}

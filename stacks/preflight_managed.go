@@ -17,9 +17,6 @@ import (
 	"github.com/keelson-platform/keelson/internal/declare/takeover"
 )
 
-// lastAL2Version is the last for which EKS has images of Amazon Linux 2.
-const lastAL2Version eksversion.Version = 32
-
 // readManaged finds what runs on a managed cluster, and refuses what EKS would refuse halfway through an update.
 func (d *deployment) readManaged(c *Cluster, plane *eks.LookupClusterResult) error {
 	if other := plane.Tags[stackTag]; other != "" {
@@ -94,7 +91,7 @@ func (d *deployment) checkRunningGroup(c *Cluster, key string, running *takeover
 		at.Refuse("remove version and image", "%s has an image of its own in its launch template, which Keelson does not change", group.Existing)
 	case custom && !plane.Serves(has):
 		at.Refuse("first give its launch template a newer image, or "+replace, "%s has an image of its own for %s, which cannot join a control plane of %s", group.Existing, has, plane)
-	case strings.HasPrefix(found.AmiType, "AL2_") && wanted > lastAL2Version:
+	case strings.HasPrefix(found.AmiType, "AL2_") && wanted > eksversion.LastAL2:
 		at.Refuse(fmt.Sprintf("hold it back with version: %q; then %s", has, replace), "%s runs Amazon Linux 2, which has no image for %s", group.Existing, wanted)
 	}
 }

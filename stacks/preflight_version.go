@@ -1,9 +1,11 @@
 package stacks
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/keelson-platform/keelson/internal/base/eksversion"
+	"github.com/keelson-platform/keelson/internal/declare/accounted"
 	"github.com/keelson-platform/keelson/internal/operate/rollback"
 )
 
@@ -17,6 +19,9 @@ func (d *deployment) checkVersionChange(c *Cluster, running string) {
 	}
 	if fix, err := eksversion.CheckChange(from, to); err != nil {
 		at.Refuse(fix, "%v", err)
+	}
+	if to == from+1 && accounted.From(d.ctx) == nil {
+		_ = d.ctx.Log.Warn(fmt.Sprintf("plain pulumi takes %s to %s without Keelson's upgrade checks: run `keelson upgrade %s --to %[2]s` first", c.FileKey, to, d.Name), nil) // Without an engine, the next step fails too.
 	}
 	if to != from-1 {
 		return

@@ -76,7 +76,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.PersistentFlags().StringVarP(&a.dir, "dir", "C", ".", "the project's folder")
 	root.AddCommand(
 		a.addCommand(), a.importCommand(), a.forManyStacks(a.checkCommand()), a.planCommand(), a.renderCommand(), a.graphCommand(), a.diffCommand(), a.chartsCommand(), a.schemaCommand(), a.initCommand(),
-		a.driftCommand(), a.stateCommand(), a.doctorCommand(),
+		a.driftCommand(), a.stateCommand(), a.doctorCommand(), a.upgradeCommand(),
 		a.previewCommand(), a.upCommand(), a.forManyStacks(a.statusCommand()), a.lockCommand(), a.destroyCommand(), a.bootstrapCommand(), a.envCommand(), a.ciCommand(), a.sandboxCommand())
 	root.AddCommand(a.fleetCommand(), a.costCommand())
 	root.AddCommand(a.outdatedCommand(), a.kubeconfigCommand(), a.argoCDCommand())

@@ -56,7 +56,7 @@ func TestThePipelineCallsCommandsAsTheyAre(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	expand := strings.NewReplacer(`"${flags[@]}"`, "--yes --remove-addon=a --allow-delete=vpc", `"$diff_size"`, "1000", `"$preview_size"`, "1000", "-o bin/keelson", "")
+	expand := strings.NewReplacer(`"${flags[@]}"`, "--yes --remove-addon=a --allow-delete=vpc --skip-upgrade-check=all", `"$diff_size"`, "1000", `"$preview_size"`, "1000", "-o bin/keelson", "")
 	calls := regexp.MustCompile(`bin/keelson [^\n]*`).FindAllString(expand.Replace(string(script)), -1)
 	if len(calls) == 0 {
 		t.Fatal("found no call")

@@ -23,6 +23,7 @@ func withUpdate(cmd *cobra.Command, u *workflow.Update) *cobra.Command {
 	cmd.Flags().StringSliceVar(&u.Allowed.Deletions, "allow-delete", nil, "what may be replaced or deleted, such as cluster/shop, vpc or app/web")
 	cmd.Flags().StringSliceVar(&u.Allowed.Adopt, "adopt", nil, "running Helm releases that add-ons of the same release names may take over in place")
 	cmd.Flags().StringSliceVar(&u.Allowed.Beside, "install-beside", nil, "running Helm releases beside which their chart may be installed again")
+	cmd.Flags().StringSliceVar(&u.SkipChecks, "skip-upgrade-check", nil, "checks to leave out before a version is raised, as CHECK or CLUSTER/CHECK, or all")
 	return cmd
 }
 
@@ -99,6 +100,9 @@ func (a *app) findChanges(ctx context.Context, name string, flags previewFlags) 
 	}
 	s, err := a.openToUpdate(ctx, stack, &flags.update.Allowed)
 	if err != nil {
+		return workflow.Preview{}, err
+	}
+	if err := a.gateUpgrades(s, &flags.update); err != nil {
 		return workflow.Preview{}, err
 	}
 	out := a.out

@@ -27,6 +27,9 @@ func (a *app) upCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if err := a.gateUpgrades(s, &update); err != nil {
+			return err
+		}
 		run := s.Workflow(a.stderr).Up
 		if repair {
 			run = s.Workflow(a.stderr).Repair

@@ -39,6 +39,9 @@ const MaxNodeLag = 3
 // Serves reports whether Kubernetes' version skew policy allows a kubelet or kube-proxy with an API server of this version.
 func (v Version) Serves(node Version) bool { return node <= v && node >= v-MaxNodeLag }
 
+// LastAL2 is the last version for which EKS has images of Amazon Linux 2.
+const LastAL2 Version = 32
+
 // ExtendedPrice compares what a control plane costs in extended and in standard support.
 const ExtendedPrice = "$0.60 instead of $0.10 an hour, about $365 more a month for each cluster"
 

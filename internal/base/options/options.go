@@ -22,6 +22,7 @@ const (
 	RemoveAddonsVariable       = "KEELSON_REMOVE_ADDONS"
 	AllowDeleteVariable        = "KEELSON_ALLOW_DELETE"
 	InstallBesideVariable      = "KEELSON_INSTALL_BESIDE"
+	SkipUpgradeChecksVariable  = "KEELSON_SKIP_UPGRADE_CHECKS"
 	TodayVariable              = "KEELSON_TODAY"
 )
 
@@ -50,6 +51,10 @@ type Options struct {
 	AllowDelete []string
 	// InstallBeside names the running releases beside which their chart may be installed again.
 	InstallBeside []string
+	// SkipUpgradeChecks names the checks that an update leaves out before it raises a version.
+	SkipUpgradeChecks []string
+	// Versions replace those of the stack file, by the clusters' keys, to try an upgrade. No variable sets them.
+	Versions map[string]string
 	// Today is the day by which the support of a Kubernetes version is judged.
 	Today time.Time
 	// Clusters limits the run to the clusters with these keys, unless it is empty. No variable sets it.
@@ -87,6 +92,7 @@ func FromEnv() (Options, error) {
 		RemoveAddons:       List(os.Getenv(RemoveAddonsVariable)),
 		AllowDelete:        List(os.Getenv(AllowDeleteVariable)),
 		InstallBeside:      List(os.Getenv(InstallBesideVariable)),
+		SkipUpgradeChecks:  List(os.Getenv(SkipUpgradeChecksVariable)),
 		Today:              time.Now(),
 	}
 	var err error

@@ -12,11 +12,11 @@ func TestTheEnvironmentIsReadIntoTypes(t *testing.T) {
 	want := Options{
 		Backend: "s3://b", Charts: "charts", ChartMirror: "https://mirror", GitOpsRepo: "https://repo", AppsLocalOnly: true, ImagesLoopbackOnly: true,
 		Wait: 90 * time.Second, RemoveAddons: []string{"karpenter", "kyverno"}, Today: time.Date(2027, time.March, 31, 0, 0, 0, 0, time.UTC),
-		AllowDelete: []string{"vpc"}, InstallBeside: []string{"redis"}, IdentityWait: time.Minute,
+		AllowDelete: []string{"vpc"}, InstallBeside: []string{"redis"}, IdentityWait: time.Minute, SkipUpgradeChecks: []string{"shop/health"},
 	}
 	variables := map[string]string{
 		BackendVariable: "s3://b", ChartsVariable: "charts", WaitVariable: "1m30s", RemoveAddonsVariable: "karpenter, kyverno,", TodayVariable: "2027-03-31",
-		AllowDeleteVariable: "vpc", InstallBesideVariable: "redis",
+		AllowDeleteVariable: "vpc", InstallBesideVariable: "redis", SkipUpgradeChecksVariable: "shop/health",
 	}
 	maps.Copy(variables, want.Redirects())
 	for name, value := range variables {

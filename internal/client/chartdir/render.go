@@ -60,6 +60,15 @@ func NewRenderer(dir string) *Renderer {
 	return r
 }
 
+// UseHelm makes it run the helm at a path, unless that is empty.
+func (r *Renderer) UseHelm(path string) { r.helm, r.noHelm = helmcli.Find(path) }
+
+// HasWhole reports whether a folder holds a chart with its templates.
+func HasWhole(dir, name, version string) bool {
+	_, err := findWhole(dir, name, version)
+	return err == nil
+}
+
 // Find returns the chart of a rendering, if it can be rendered. The error is ErrNotFound for one that the folder lacks.
 func (r *Renderer) Find(in Rendering) (*Chart, error) {
 	if r.dir == "" && in.Dir == "" {

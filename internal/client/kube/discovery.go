@@ -19,6 +19,15 @@ func (c *Client) Ping(ctx context.Context) error { return c.describe(ctx, "/api"
 // Ready asks whether the API server has started in full.
 func (c *Client) Ready(ctx context.Context) error { return c.describe(ctx, "/readyz", nil) }
 
+// Metrics returns those of the one API server that answers, in Prometheus's text format.
+func (c *Client) Metrics(ctx context.Context) (string, error) {
+	text, err := c.rest.Get().AbsPath("/metrics").SetHeader("Accept", "text/plain, application/json").Timeout(requestTimeout).DoRaw(ctx)
+	if err != nil {
+		return "", fmt.Errorf("get /metrics: %w", err)
+	}
+	return string(text), nil
+}
+
 // describe reads one of the documents in which the server describes itself.
 func (c *Client) describe(ctx context.Context, path string, out any) error {
 	result := c.rest.Get().AbsPath(path).Timeout(requestTimeout).Do(ctx)

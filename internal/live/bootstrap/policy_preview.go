@@ -92,12 +92,12 @@ func assume(roles ...string) awspolicy.Statement {
 
 // reads is what both roles need to look up and refresh resources: their settings, never what they hold.
 func (s scope) reads() awspolicy.Document {
-	return slices.Concat(s.readCharts(), s.readInstances(), awspolicy.Document{{
+	return slices.Concat(s.readCharts(), awspolicy.Document{{
 		Sid: "ReadRegion", Resources: anything, Conditions: s.inRegion(),
 		Actions: slices.Concat(
 			// Not Describe*, which includes the user data of every instance.
 			actions("ec2", `DescribeAccountAttributes DescribeAddresses* DescribeAvailabilityZones DescribeFlowLogs
-				DescribeImages DescribeInstanceType* DescribeInternetGateways DescribeLaunchTemplate* DescribeNatGateways
+				DescribeImages DescribeInstances DescribeInstanceType* DescribeInternetGateways DescribeLaunchTemplate* DescribeNatGateways
 				DescribeNetworkAcls DescribeNetworkInterfaces DescribePrefixLists DescribeRegions DescribeRouteTables
 				DescribeSecurityGroup* DescribeSubnets DescribeTags DescribeVolumes DescribeVpc*
 				DescribeEgressOnlyInternetGateways DescribeKeyPairs DescribePlacementGroups DescribeSnapshots DescribeTransitGateways
@@ -107,6 +107,8 @@ func (s scope) reads() awspolicy.Document {
 			actions("kms", "DescribeKey GetKeyPolicy GetKeyRotationStatus ListAliases ListGrants ListResourceTags"),
 			actions("acm", "DescribeCertificate ListCertificates ListTagsForCertificate"),
 			actions("logs", "DescribeLogGroups"),
+			// The checks before an upgrade compare what runs with these.
+			actions("servicequotas", "GetAWSDefaultServiceQuota GetServiceQuota"),
 		),
 	}, {
 		Sid: "ReadGlobal", Resources: anything,
@@ -124,14 +126,6 @@ func (s scope) reads() awspolicy.Document {
 		// For the whole bucket: to those who may not list it, S3 reports a missing file as forbidden.
 		Sid: "ListState", Actions: actions("s3", "ListBucket ListBucketVersions"), Resources: []string{s.state.arn()},
 	}})
-}
-
-// readInstances finds the self-managed node groups of an existing cluster.
-func (s scope) readInstances() awspolicy.Document {
-	if len(s.ImportedClusters) == 0 {
-		return nil
-	}
-	return awspolicy.Document{{Sid: "ReadInstances", Actions: actions("ec2", "DescribeInstances"), Resources: anything, Conditions: s.inRegion()}}
 }
 
 // readCharts lets Helm download charts from ECR, which it does in a preview too.

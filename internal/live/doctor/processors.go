@@ -47,8 +47,9 @@ type nodes struct {
 	types []string
 }
 
-// surge follows EKS, which starts up to two nodes in each zone, or as many as may be unavailable if that is more.
-func surge(group cluster.NodeGroup, allZones int) int {
+// Surge returns how many more nodes a group may have while it rolls. It follows EKS, which starts up to two nodes in each
+// zone, or as many as may be unavailable if that is more.
+func Surge(group cluster.NodeGroup, allZones int) int {
 	if group.Size == 0 {
 		return 0
 	}
@@ -75,7 +76,7 @@ func processorQuotas(stack *stacks.Stack) (probes []Probe) {
 				types[q] = append(types[q], instanceType)
 			}
 			for q := range types {
-				wanted[q] = append(wanted[q], nodes{c.Name, group.Size, surge(group, zones), types[q]})
+				wanted[q] = append(wanted[q], nodes{c.Name, group.Size, Surge(group, zones), types[q]})
 			}
 		}
 	}

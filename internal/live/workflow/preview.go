@@ -21,6 +21,9 @@ type Update struct {
 	Timeout time.Duration
 	// NoWait looks at the fleet only once.
 	NoWait bool
+	// Vet, unless it is nil, says why the running clusters are not ready for the changes. SkipChecks is for the caller who makes it.
+	Vet        func(context.Context, []engine.Change) []ledger.Refusal
+	SkipChecks []string
 }
 
 // Preview is what an update would do.
@@ -64,7 +67,10 @@ func (s Stack) Preview(ctx context.Context, u Update) (p Preview, err error) {
 	}
 	s.show("Pulumi's preview shows that it also loses:", ledger.Describe(p.Account.Confirm(fatesOf(p.Changes))))
 	p.Refusals = p.Account.Refusals(u.Allowed)
-	return p, nil
+	if u.Vet != nil {
+		p.Refusals = append(p.Refusals, u.Vet(ctx, p.Changes)...)
+	}
+	return p, ctx.Err()
 }
 
 func isFatal(r ledger.Refusal) bool { return r.Fatal }

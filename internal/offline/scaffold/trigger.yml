@@ -23,3 +23,4 @@ keelson {{.Folder}}:
           stack: $[[ inputs.stack ]]
           remove-addon: $[[ inputs.remove-addon ]]
           allow-delete: $[[ inputs.allow-delete ]]
+          skip-upgrade-check: $[[ inputs.skip-upgrade-check ]]

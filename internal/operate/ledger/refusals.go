@@ -52,6 +52,8 @@ type Refusal struct {
 	Flag string `json:"flag"`
 	// Fix is the way to make the change without the loss, if there is one.
 	Fix string `json:"fix,omitempty"`
+	// Risk says that the change may break something, and is not sure to lose anything.
+	Risk bool `json:"-"`
 	// Fatal makes a preview fail too.
 	Fatal bool `json:"-"`
 }
@@ -64,6 +66,8 @@ func (r Refusal) text(allow string) string {
 		return r.Reason + ": if that is meant, " + allow
 	case r.Flag == "":
 		return r.Reason + ": " + r.Fix
+	case r.Risk:
+		return r.Reason + ": " + strings.TrimSuffix(r.Fix, ".") + ". To go on regardless, " + allow
 	}
 	return r.Reason + ": " + r.Fix + ". If the loss is meant, " + allow
 }

@@ -14,6 +14,7 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud/eks"
@@ -48,6 +49,8 @@ type Cloud struct {
 	eks      *eks.Service
 	now      func() time.Time
 	podKey   string
+	// quotas holds the values of those that moto lacks, by account, region and code.
+	quotas sync.Map
 }
 
 // New returns a Cloud in front of the moto server at motoURL, which must be on loopback.
@@ -124,6 +127,8 @@ func (c *Cloud) serveSigned(w http.ResponseWriter, r *http.Request, signature si
 		c.identity.ServeSTS(w, r, caller)
 	case "eks":
 		c.eks.Serve(w, r, caller, signature.Region)
+	case "servicequotas":
+		return c.serveQuotas(w, r, body, moto.Scope{Account: caller.Principal.Account, Region: signature.Region})
 	case "logs":
 		return c.serveLogs(w, r, body, moto.Scope{Account: caller.Principal.Account, Region: signature.Region})
 	default:

@@ -94,6 +94,8 @@ func (p *Plane) apiServer() proc.Spec {
 			"--enable-aggregator-routing",
 			// No controller would lift the taint that this plugin puts on a new node.
 			"--disable-admission-plugins=TaintNodesByCondition",
+			// A beta API that a later version removes, with which the checks before an upgrade can be rehearsed.
+			"--runtime-config=storage.k8s.io/v1beta1=true",
 			"--enable-priority-and-fairness=false", "--profiling=false",
 		},
 		Ready: func(ctx context.Context) bool {

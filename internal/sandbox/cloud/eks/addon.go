@@ -136,6 +136,7 @@ func (c *cluster) observe(a *addon) *addon {
 	if a.tooEarly {
 		a.Status, a.Health = createFailed, unhealthy("InsufficientNumberOfReplicas", NoCredentials)
 	}
+	a.Health = a.Health.tagged(a.Tags)
 	return a
 }
 

@@ -30,7 +30,10 @@ func (s *Service) describeCluster(in call) ([]byte, error) {
 		case <-in.Context().Done():
 		}
 	}
-	return s.read(func(_ call, c *cluster) ([]byte, error) { return answer("cluster", c) })(in)
+	return s.read(func(_ call, c *cluster) ([]byte, error) {
+		c.Health = c.Health.tagged(c.Tags)
+		return answer("cluster", c)
+	})(in)
 }
 
 func (s *Service) deleteCluster(in call) ([]byte, error) {

@@ -93,6 +93,7 @@ func describeNodegroup(in call, c *cluster) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	g.Health = g.Health.tagged(g.Tags)
 	return answer("nodegroup", g)
 }
 

@@ -31,6 +31,8 @@ func (s *Service) routes() *http.ServeMux {
 		{"POST " + one + "/encryption-config/associate", "AssociateEncryptionConfig", s.write(s.associateEncryption)},
 		{"GET " + one + "/updates", "ListUpdates", s.read(listUpdates)},
 		{"GET " + one + "/updates/{update}", "DescribeUpdate", s.read(describeUpdate)},
+		{"POST " + one + "/insights", "ListInsights", s.read(listInsights)},
+		{"GET " + one + "/insights/{insight}", "DescribeInsight", s.read(describeInsight)},
 
 		{"POST " + nodegroups, "CreateNodegroup", s.write(s.createNodegroup)},
 		{"GET " + nodegroups, "ListNodegroups", s.read(listNodegroups)},

@@ -12,6 +12,8 @@ on:
         description: Add-ons that may be uninstalled from that stack, separated by commas
       allow-delete:
         description: What of it may be deleted or replaced, such as cluster/shop,vpc
+      skip-upgrade-check:
+        description: Upgrade checks to leave out on that stack, such as shop/insights
 
 permissions: {}
 
@@ -19,6 +21,7 @@ env:
   ONLY_STACK: ${{ inputs.stack }}
   REMOVE_ADDON: ${{ inputs.remove-addon }}
   ALLOW_DELETE: ${{ inputs.allow-delete }}
+  SKIP_UPGRADE_CHECK: ${{ inputs.skip-upgrade-check }}
 
 jobs:
   # Without it, a manual run with a misspelt stack would skip every job and look like a success.
