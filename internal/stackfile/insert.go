@@ -18,15 +18,61 @@ const byteOrderMark = "\uFEFF"
 // Insert returns a stack file with a new key, at a path below the keelson: namespace. It adds the maps on the way that
 // the file lacks, and leaves all other text as it is. It refuses an edit that would change the meaning of another key.
 func Insert(content []byte, path []string, value any) ([]byte, error) {
-	return edit(content, path, value, false)
+	return edit(content, path, value, nil)
 }
 
-// SetText is Insert for a text, which it writes in quotes. If the file has the key, it replaces the value.
-func SetText(content []byte, path []string, text string) ([]byte, error) {
-	return edit(content, path, &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: text}, true)
+// Text is what a key is to hold.
+type Text struct {
+	Path  []string
+	Value string
 }
 
-func edit(content []byte, path []string, value any, replace bool) ([]byte, error) {
+// SetTexts is Insert for texts, which it writes in quotes. If the file has a key, it replaces the value. Keys that share
+// an anchor go on sharing it if they get the same text.
+func SetTexts(content []byte, texts ...Text) ([]byte, error) {
+	root, _, err := parseYAML(bytes.TrimPrefix(content, []byte(byteOrderMark)))
+	if err != nil {
+		return nil, fmt.Errorf("read the stack file: %w", err)
+	}
+	all := map[string]any{}
+	for _, t := range texts {
+		_, written, _ := locate(root, t.Path)
+		all = tree.Merge(all, map[string]any{written[0]: nested(written[1:], t.Value)})
+	}
+	// In the file's order, an anchor changes before its aliases, which may then need no edit.
+	for _, t := range slices.SortedStableFunc(slices.Values(texts), func(a, b Text) int {
+		first, _, _ := locate(root, a.Path)
+		second, _, _ := locate(root, b.Path)
+		return cmp.Or(first.key.Line-second.key.Line, first.key.Column-second.key.Column)
+	}) {
+		if content, err = edit(content, t.Path, &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: t.Value}, all); err != nil {
+			return nil, err
+		}
+	}
+	return content, nil
+}
+
+// locate returns an editor at the last key of a path that the file has, the whole path as the file spells it, and the
+// part of that which the file lacks.
+func locate(root *yaml.Node, path []string) (e editor, written, rest []string) {
+	_, config := entryOf(root, "config")
+	written = slices.Concat([]string{"config", Namespace + path[0]}, path[1:])
+	if bare, _ := entryOf(config, path[0]); bare != nil {
+		written[1] = path[0]
+	}
+	e = editor{key: &yaml.Node{}, at: root}
+	for rest = written; len(rest) > 0; rest = rest[1:] {
+		key, below := entryOf(e.at, rest[0])
+		if key == nil {
+			break
+		}
+		e.parent, e.key, e.at = e.at, key, below
+	}
+	return e, written, rest
+}
+
+// edit gives one key a value. Of the keys that the file has, only those in replaceable may change.
+func edit(content []byte, path []string, value any, replaceable map[string]any) ([]byte, error) {
 	text, marked := strings.CutPrefix(string(content), byteOrderMark)
 	root, _, err := parseYAML([]byte(text))
 	if err != nil {
@@ -36,22 +82,9 @@ func edit(content []byte, path []string, value any, replace bool) ([]byte, error
 	if config == nil {
 		return nil, fmt.Errorf("there is no config to put %s in", displayKey(path))
 	}
-	written := slices.Concat([]string{"config", Namespace + path[0]}, path[1:])
-	if bare, _ := entryOf(config, path[0]); bare != nil {
-		written[1] = path[0]
-	}
-
-	// The edit starts at the last key of the path that the file has.
-	e := editor{text: text, step: min(max(config.Column-root.Column, 2), 9), at: root}
-	rest := written
-	for ; len(rest) > 0; rest = rest[1:] {
-		key, below := entryOf(e.at, rest[0])
-		if key == nil {
-			break
-		}
-		e.parent, e.key, e.at = e.at, key, below
-	}
-	if len(rest) == 0 && !replace {
+	e, written, rest := locate(root, path)
+	e.text, e.step = text, min(max(config.Column-root.Column, 2), 9)
+	if len(rest) == 0 && replaceable == nil {
 		return nil, fmt.Errorf("%s is on line %d already: edit it there", displayKey(path), e.key.Line)
 	}
 	var have, added map[string]any
@@ -60,14 +93,18 @@ func edit(content []byte, path []string, value any, replace bool) ([]byte, error
 		return nil, fmt.Errorf("add %s: %w", displayKey(path), err)
 	}
 
-	want := tree.Merge(have, added)
+	holdsValue := func(file map[string]any) bool { return reflect.DeepEqual(file, tree.Merge(file, added)) }
+	if replaceable != nil && holdsValue(have) {
+		return content, nil
+	}
+	want := tree.Merge(tree.Merge(have, added), replaceable)
 	edits, verb, form := e.edits, "add", "a plain map in UTF-8, without quotes around it,"
 	if len(rest) == 0 {
 		edits, verb, form = e.overwrite, "change", "plain text on one line, without"
 	}
 	for _, edited := range edits() {
 		var got map[string]any
-		if yaml.Unmarshal([]byte(edited), &got) != nil || !reflect.DeepEqual(got, want) {
+		if yaml.Unmarshal([]byte(edited), &got) != nil || !holdsValue(got) || !reflect.DeepEqual(tree.Merge(got, replaceable), want) {
 			continue
 		}
 		if marked {

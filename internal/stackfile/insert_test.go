@@ -54,7 +54,29 @@ func TestInsertRefusesToChangeOtherKeys(t *testing.T) {
 	}
 }
 
-func TestSetTextChangesNoOtherText(t *testing.T) {
+func versionOf(addon, version string) Text {
+	return Text{[]string{"addons", addon, "version"}, version}
+}
+
+func TestSetTextsKeepsWhatKeysShare(t *testing.T) {
+	for addons, apiVersion := range map[string]string{
+		`{web: {version: &v ‹1.0.0›«"2.0.0"»}, api: {version: *v}}`:                "2.0.0",
+		`{api: {version: &v ‹1.0.0›«"2.0.0"»}, web: {version: *v}}`:                "2.0.0",
+		`{web: &a {version: ‹1.0.0›«"2.0.0"»}, api: {<<: *a}}`:                     "2.0.0",
+		`{web: &a {b: 1«, version: "2.0.0"»}, api: *a}`:                            "2.0.0",
+		`{web: {version: &v ‹1.0.0›«"2.0.0"»}, api: {version: ‹*v›«"3.0.0"»}}`:     "3.0.0",
+		`{web: &a {version: ‹1.0.0›«"2.0.0"»}, api: {<<: *a«, version: "3.0.0"»}}`: "3.0.0",
+	} {
+		file := "config:\n  keelson:addons: " + addons
+		before := removedText.ReplaceAllString(addedText.ReplaceAllString(file, ""), "$1")
+		want := addedText.ReplaceAllString(removedText.ReplaceAllString(file, ""), "$1")
+		if got, err := SetTexts([]byte(before), versionOf("api", apiVersion), versionOf("web", "2.0.0")); string(got) != want {
+			t.Errorf("got  %q, %v\nwant %q", got, err, want)
+		}
+	}
+}
+
+func TestSetTextsChangesNoOtherText(t *testing.T) {
 	for _, entry := range []string{
 		"\n      version: ‹1.0.0›«\"2.0.0\"»  # held back\n      b: 1.0.0\n",
 		"\n      version: ‹'1.0.0'›«\"2.0.0\"»",
@@ -70,16 +92,16 @@ func TestSetTextChangesNoOtherText(t *testing.T) {
 		for _, file := range []string{file, strings.ReplaceAll(file, "\n", "\r\n")} {
 			before := removedText.ReplaceAllString(addedText.ReplaceAllString(file, ""), "$1")
 			want := addedText.ReplaceAllString(removedText.ReplaceAllString(file, ""), "$1")
-			if got, err := SetText([]byte(before), []string{"addons", "web", "version"}, "2.0.0"); string(got) != want {
+			if got, err := SetTexts([]byte(before), versionOf("web", "2.0.0")); string(got) != want {
 				t.Errorf("got  %q, %v\nwant %q", got, err, want)
 			}
 		}
 	}
 }
 
-func TestSetTextRefusesToChangeOtherKeys(t *testing.T) {
+func TestSetTextsRefusesToChangeOtherKeys(t *testing.T) {
 	for _, addons := range []string{"{web: {version: &v 1.0.0}, api: {version: *v}}", "{web: &a {version: 1.0.0}, api: *a}", "{web: {version: {secure: abc}}}"} {
-		_, err := SetText([]byte("config:\n  keelson:addons: "+addons), []string{"addons", "web", "version"}, "2.0.0")
+		_, err := SetTexts([]byte("config:\n  keelson:addons: "+addons), versionOf("web", "2.0.0"))
 		if err == nil || !strings.Contains(err.Error(), "cannot change keelson:addons.web.version without changing other keys") {
 			t.Errorf("%s: got %v", addons, err)
 		}

@@ -54,12 +54,14 @@ func (p Project) Write(ctx context.Context, stack *stacks.Stack, rows []*Row) (*
 	if err != nil {
 		return nil, fmt.Errorf("read the stack file: %w", err)
 	}
-	content := original
+	var versions []stackfile.Text
 	for _, row := range rows {
-		if content, err = stackfile.SetText(content, row.path, row.Suitable); err != nil {
-			return nil, fmt.Errorf("%s: %w", w.File, err)
-		}
+		versions = append(versions, stackfile.Text{Path: row.path, Value: row.Suitable})
 		w.record(stack, row)
+	}
+	content, err := stackfile.SetTexts(original, versions...)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", w.File, err)
 	}
 	if err := p.try(ctx, stack, rows, content, w); err != nil {
 		return nil, err
