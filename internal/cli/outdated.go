@@ -56,14 +56,12 @@ func (a *app) outdatedCommand() *cobra.Command {
 }
 
 func (a *app) outdated(ctx context.Context, names []string, request outdated.Request, write bool) (err error) {
-	if len(names) == 0 {
-		if names, err = a.stackNames(); err != nil {
-			return err
-		}
+	if names, err = a.chosenStacks(names); err != nil {
+		return err
 	}
 	var loaded []*stacks.Stack
 	var failed error
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+	for _, name := range names {
 		if stack, err := a.load(name); errors.Is(err, errReported) {
 			failed = err
 		} else if err != nil {

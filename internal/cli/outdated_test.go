@@ -143,6 +143,26 @@ func TestAChartOfCRDsStaysInStep(t *testing.T) {
 	dir := newProject(t, map[string]string{"dev": file})
 	wantOutdated(t, dir, "dev --write --addon web", 0, "in step with web")
 	wantEdit(t, dir, file, "version: 1.0.0", `version: "v1.10.0+b"`)
+
+	// With a version of its own, shop no longer holds the hub back, and one version of the CRDs cannot match both.
+	entries := argo + "    web: {repo: \"" + s.oci + "\", version: &web 1.0.0}\n    web-crds: {repo: \"" + s.oci + "\", version: *web}\n"
+	dir = newProject(t, map[string]string{"dev": fleetFile("web: {version: 1.0.0}", entries)})
+	wantOutdated(t, dir, "dev --write", 1, "cannot stay in step with web, which gets 2.0.0 on hub and v1.10.0+b on shop: give web-crds a version")
+
+	file = fleetFile("web: {version: 1.0.0}, web-crds: {version: 1.0.0}", entries)
+	dir = newProject(t, map[string]string{"dev": file})
+	wantOutdated(t, dir, "dev --write", 0)
+	wantEdit(t, dir, file, "version: 1.0.0", `version: "v1.10.0+b"`, "&web 1.0.0", `&web "2.0.0"`)
+}
+
+func TestAVersionKeepsItsSpellingIfTheRegistryHasBoth(t *testing.T) {
+	s, argo := serveVersions(t)
+	s.publish("api", "1.1.0", "")
+	s.publish("api", "v1.1.0", "")
+	for current, want := range map[string]string{"v1.0.0": "v1.0.0 v1.1.0 v1.1.0", "1.0.0": "1.0.0 1.1.0 1.1.0"} {
+		dir := newProject(t, map[string]string{"dev": fleetFile("", argo+"    api: {repo: \""+s.oci+"\", version: "+current+"}\n")})
+		wantOutdated(t, dir, "dev", 2, want)
+	}
 }
 
 func TestWhatTheCatalogueKnowsCounts(t *testing.T) {

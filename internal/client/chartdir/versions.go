@@ -65,6 +65,14 @@ func Versions(ctx context.Context, ref Ref) ([]Version, error) {
 		return nil, fmt.Errorf("list the versions of %s in %s: %w", ref.Name, ref.Repo, err)
 	}
 	versions = slices.DeleteFunc(versions, func(v Version) bool { return !follows(v.Name, ref.Version) })
+	// A registry may have a version both with and without a leading v. Then only the spelling of ref.Version stays.
+	listed := map[string]bool{}
+	for _, v := range versions {
+		listed[v.Name] = true
+	}
+	versions = slices.DeleteFunc(versions, func(v Version) bool {
+		return strings.HasPrefix(v.Name, "v") != strings.HasPrefix(ref.Version, "v") && listed[spellings(v.Name)[1]]
+	})
 	slices.SortStableFunc(versions, func(a, b Version) int { return semver.MustParse(b.Name).Compare(semver.MustParse(a.Name)) })
 	return versions, nil
 }

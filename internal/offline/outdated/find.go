@@ -53,9 +53,9 @@ func Find(ctx context.Context, all []*stacks.Stack, request Request) ([]*Row, er
 		var workers errgroup.Group
 		workers.SetLimit(parallelRows)
 		for _, row := range rows {
-			if follows := row.leader != nil && slices.Contains(rows, row.leader); follows == followers {
+			if (len(row.leaders) > 0) == followers {
 				workers.Go(func() error {
-					if err := s.settle(ctx, row, follows); err != nil {
+					if err := s.settle(ctx, row); err != nil {
 						row.Error = err.Error()
 					}
 					return ctx.Err()
@@ -69,7 +69,7 @@ func Find(ctx context.Context, all []*stacks.Stack, request Request) ([]*Row, er
 	return rows, nil
 }
 
-func (s *search) settle(ctx context.Context, row *Row, follows bool) error {
+func (s *search) settle(ctx context.Context, row *Row) error {
 	switch wanted, folder := s.Addons[row.Addon], row.selected.Folder.Path; {
 	case folder != "" && wanted != "":
 		return fmt.Errorf("its chart is the project's folder %s: change the version in its Chart.yaml", folder)
@@ -80,13 +80,30 @@ func (s *search) settle(ctx context.Context, row *Row, follows bool) error {
 		return s.offer(ctx, row, wanted)
 	case s.From != nil:
 		return s.promote(ctx, row)
-	case follows && row.leader.Suitable == "":
-		return nil
-	case follows:
-		row.note("in step with %s", row.leader.Addon)
-		return s.offer(ctx, row, row.leader.Suitable)
+	case len(row.leaders) > 0:
+		return s.follow(ctx, row)
 	}
 	return s.newest(ctx, row)
+}
+
+// follow offers a chart of CRDs the version that its leaders get, and fails unless that is one version.
+func (s *search) follow(ctx context.Context, row *Row) error {
+	first := row.leaders[0]
+	if slices.ContainsFunc(row.leaders, func(leader *Row) bool { return leader.Error != "" }) {
+		return nil
+	}
+	for _, other := range row.leaders {
+		if other.Suitable != first.Suitable {
+			return fmt.Errorf("it cannot stay in step with %s, which gets %s on %s and %s on %s: give %s a version of its own wherever %[1]s has one",
+				first.Addon, cmp.Or(first.Suitable, first.Current), strings.Join(first.Clusters, ", "),
+				cmp.Or(other.Suitable, other.Current), strings.Join(other.Clusters, ", "), row.Addon)
+		}
+	}
+	if first.Suitable == "" {
+		return nil
+	}
+	row.note("in step with %s", first.Addon)
+	return s.offer(ctx, row, first.Suitable)
 }
 
 // newest asks the chart's own repository what there is, and the stack's mirror what can be installed.

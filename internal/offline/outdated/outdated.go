@@ -36,8 +36,9 @@ type Row struct {
 	// path leads to Key.
 	path     []string
 	selected addon.Selection
-	// leader is set for a chart that holds the CRDs of another, and is released in step with it.
-	leader *Row
+	// leaders is set for a chart that holds the CRDs of another, and is released in step with it. It holds the rows of
+	// that chart on the same clusters.
+	leaders []*Row
 }
 
 func (r *Row) note(format string, args ...any) {
@@ -68,8 +69,10 @@ func rowsOf(stack *stacks.Stack) (rows []*Row) {
 	slices.SortStableFunc(rows, func(a, b *Row) int { return strings.Compare(a.Addon, b.Addon) })
 	for _, row := range rows {
 		slices.Sort(row.Kubernetes)
-		if i := slices.IndexFunc(rows, row.holdsCRDsOf); i >= 0 {
-			row.leader = rows[i]
+		for _, other := range rows {
+			if row.holdsCRDsOf(other) {
+				row.leaders = append(row.leaders, other)
+			}
 		}
 	}
 	return rows
@@ -124,7 +127,10 @@ func only(rows []*Row, addons map[string]string) ([]*Row, error) {
 		_, found := addons[row.Addon]
 		return found || len(addons) == 0
 	}
-	return slices.DeleteFunc(rows, func(row *Row) bool { return !named(row) && (row.leader == nil || !named(row.leader)) }), nil
+	for _, row := range rows {
+		row.leaders = slices.DeleteFunc(row.leaders, func(leader *Row) bool { return !named(leader) })
+	}
+	return slices.DeleteFunc(rows, func(row *Row) bool { return !named(row) && len(row.leaders) == 0 }), nil
 }
 
 // compare orders two versions. It takes them for equal if one is no semantic version.
