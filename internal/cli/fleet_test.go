@@ -55,6 +55,16 @@ Kubernetes             1.35        1.35        1.34 *      1.31 *              1
 	}
 }
 
+func TestALeadingVIsNoDifference(t *testing.T) {
+	dir := newProject(t, map[string]string{
+		"dev": withClusters(`a: {version: "1.35", addons: {metrics-server: {version: v3.13.0}}}`) + "  keelson:addons: {metrics-server: {version: 3.13.0}}\n",
+	})
+	var text strings.Builder
+	if code, stderr := runIn(t, dir, "fleet", &text); code != 0 || !strings.Contains(text.String(), "v3.13.0") || strings.Contains(text.String(), "*") {
+		t.Errorf("exit code %d:\n%s%s", code, &text, stderr)
+	}
+}
+
 func TestFleetStaysNarrowWithManyClustersAndAddons(t *testing.T) {
 	for kinds, mostLines := range map[int]int{3: 45, 100: 425} {
 		var fleet overview.Fleet

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/Masterminds/semver/v3"
@@ -136,11 +137,11 @@ func markDifferences(versions []*Version) {
 	}
 	counts := map[string]int{}
 	for _, v := range versions {
-		counts[v.Version]++
+		counts[strings.TrimPrefix(v.Version, "v")]++ // Both spellings name the same chart.
 	}
 	usual := slices.MaxFunc(slices.Sorted(maps.Keys(counts)), func(a, b string) int { return cmp.Or(counts[a]-counts[b], byAge(a, b)) })
 	for _, v := range versions {
-		v.Differs = v.Version != usual
+		v.Differs = strings.TrimPrefix(v.Version, "v") != usual
 	}
 }
 
