@@ -20,7 +20,7 @@ import (
 )
 
 const heading = `# AWS's list prices of %s, and for disks of %s
-# Written by ./generate from the copies in github.com/lamngockhuong/aws-price and github.com/cloudkeep-io/ebs-pricing (both MIT).
+# Written by ./generate from the copies in github.com/lamngockhuong/aws-price and github.com/cloudkeep-io/ebs-pricing (MIT: see prices.license).
 # US dollars for an hour, or for a month of a disk's GiB, IOPS or GiB/s. Instances are on demand, with Linux. A dash is no price.
 `
 
