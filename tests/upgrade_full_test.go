@@ -162,6 +162,8 @@ func TestAnUpgradeIsCheckedBeforeItStarts(t *testing.T) {
 		p.start("preview", "dev", "--sandbox", "--markdown", "--as", previewRole).exits(0, "`up` will refuse this", "PodDisruptionBudget default/web", "you may not read /metrics")
 		p.startUp("dev").exits(1, "hub is not ready for 1.37", "--skip-upgrade-check hub/disruption-budgets")
 		p.inShell("dev", running).exits(0, "1.36")
+		p.withMain()
+		p.inShell("dev", "pulumi preview").exits(0, "plain pulumi takes hub to 1.37 without Keelson's upgrade checks")
 	})
 	p.step("the control plane goes ahead of a group that is held back", func(*testing.T) {
 		group := strings.TrimSpace(p.inShell("dev", lookUp+"echo $group").exits(0))

@@ -16,19 +16,17 @@ import (
 	"github.com/keelson-platform/keelson/internal/live/session"
 	"github.com/keelson-platform/keelson/internal/live/workflow"
 	"github.com/keelson-platform/keelson/internal/operate/ledger"
-	"github.com/keelson-platform/keelson/internal/stackfile"
 	"github.com/keelson-platform/keelson/stacks"
 )
 
 func (a *app) upgradeCommand() *cobra.Command {
 	var version string
-	var keys []string
 	cmd := a.stackCommand("upgrade", "Say what stands in the way of a newer Kubernetes version", func(ctx context.Context, stack *stacks.Stack) error {
 		to, valid := eksversion.Parse(version)
 		if !valid {
 			return fmt.Errorf("--to takes a Kubernetes minor version, such as --to %s, and not %q", eksversion.Newest, version)
 		}
-		req, err := a.upgradeRequest(ctx, stack, to, keys)
+		req, err := a.upgradeRequest(ctx, stack, to)
 		if err != nil {
 			return err
 		}
@@ -42,28 +40,21 @@ func (a *app) upgradeCommand() *cobra.Command {
 		"It exits with 2 on a blocker, and otherwise with 1 if a check could not be made."
 	cmd.Example = "  keelson upgrade prod --to 1.36\n  keelson upgrade prod --to 1.36 --cluster shop --json"
 	cmd.Flags().StringVar(&version, "to", "", "the Kubernetes `version` to check against (required)")
-	cmd.Flags().StringSliceVar(&keys, "cluster", nil, "check only the clusters with these `keys`")
-	return a.withJSON(a.withSandbox(cmd))
+	return a.withJSON(a.withSandbox(a.withClusters(cmd)))
 }
 
 // upgradeRequest signs in, and loads the stack as it would be with the new version.
-func (a *app) upgradeRequest(ctx context.Context, stack *stacks.Stack, to eksversion.Version, keys []string) (req readiness.Request, err error) {
-	var known []string
+func (a *app) upgradeRequest(ctx context.Context, stack *stacks.Stack, to eksversion.Version) (req readiness.Request, err error) {
+	chosen, err := a.limit(stack)
+	if err != nil {
+		return req, err
+	}
 	req.To = map[string]eksversion.Version{}
 	raised := map[string]string{}
-	for _, c := range stack.Clusters {
-		known = append(known, c.FileKey)
-		if len(keys) > 0 && !slices.Contains(keys, c.Key) && !slices.Contains(keys, c.FileKey) {
-			continue
-		}
+	for _, c := range chosen.Clusters {
 		req.To[c.Key] = to
 		if has, _ := eksversion.Parse(c.Version); has < to {
 			raised[c.Key] = to.String()
-		}
-	}
-	for _, key := range keys {
-		if stack.Cluster(key) == nil {
-			return req, fmt.Errorf("%s has no cluster %q: %s", stack.Name, key, stackfile.Choose(key, known))
 		}
 	}
 	target, err := a.target()
