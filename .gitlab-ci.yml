@@ -11,6 +11,9 @@ spec:
     allow-delete:
       description: What of it may be deleted or replaced, such as cluster/shop,vpc
       default: ""
+    through-ring:
+      description: The number of the last ring of that stack to change
+      default: ""
     skip-upgrade-check:
       description: Upgrade checks to leave out on that stack, such as shop/insights
       default: ""
@@ -29,6 +32,7 @@ variables:
   ONLY_STACK: {value: "$[[ inputs.stack ]]", expand: false}
   REMOVE_ADDON: {value: "$[[ inputs.remove-addon ]]", expand: false}
   ALLOW_DELETE: {value: "$[[ inputs.allow-delete ]]", expand: false}
+  THROUGH_RING: {value: "$[[ inputs.through-ring ]]", expand: false}
   SKIP_UPGRADE_CHECK: {value: "$[[ inputs.skip-upgrade-check ]]", expand: false}
   KEELSON_RUNNER: saas-linux-small-amd64 # gitlab.com's default, unless the project's variable names another
 

@@ -139,11 +139,7 @@ func (l *loader) picks(a *apps.App, spec AppSpec, c *Cluster) bool {
 	if enabled := c.Apps[a.Name].Enabled; enabled != nil {
 		return *enabled && mayDeployTo(l.file.At("clusters", c.Key, "apps", a.Name, "enabled"), a, c)
 	}
-	labels := l.labelsOf(c)
-	picked := (spec.Enabled == nil || *spec.Enabled) && c.Delivery != Flux && slices.Contains(a.Team.Clusters, c.Key)
-	for key, value := range spec.Selector {
-		picked = picked && labels[key] == value
-	}
+	picked := (spec.Enabled == nil || *spec.Enabled) && c.Delivery != Flux && slices.Contains(a.Team.Clusters, c.Key) && l.hasLabels(c, spec.Selector)
 	if _, overridden := c.Apps[a.Name]; overridden && !picked && (spec.Previews == nil || spec.Previews.Cluster != c.Key) {
 		l.file.At("clusters", c.Key, "apps", a.Name).Warn("add enabled: true, or remove it", "has no effect, since the application does not go to this cluster")
 	}

@@ -6,7 +6,9 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/catalog"
+	"github.com/keelson-platform/keelson/internal/operate/rollout"
 	"github.com/keelson-platform/keelson/internal/render/flux"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
@@ -16,11 +18,22 @@ func (d *deployment) declareAddons() error {
 	d.prepared, d.delivered = map[string][]pulumi.Resource{}, map[string][]pulumi.Resource{}
 	d.installed = map[string][]pulumi.Resource{}
 	for _, c := range d.Clusters {
-		releases, objects, err := d.targets[c.Key].Helm(d.ctx, c.Helm)
+		done, err := d.targets[c.Key].Helm(d.ctx, c.Helm)
 		if err != nil {
 			return err
 		}
-		d.installed[c.Key] = slices.AppendSeq(objects, maps.Values(releases))
+		releases := map[string]pulumi.Resource{}
+		for _, step := range c.Helm.Steps {
+			if step.Phase == addon.CRDs {
+				continue
+			}
+			if d.installed[c.Key] = append(d.installed[c.Key], done[step]...); step.Phase == addon.Release {
+				releases[step.Of.Addon.Name] = done[step][0]
+			}
+			if c.Hub && d.ringOfStep(c, step) == rollout.HubRing {
+				d.hubFirst = append(d.hubFirst, done[step]...)
+			}
+		}
 		d.delivered[c.Key] = slices.Clone(d.installed[c.Key])
 		if c.Hub {
 			d.hubReleases = slices.Collect(maps.Values(releases))
@@ -36,7 +49,8 @@ func (d *deployment) declareAddons() error {
 }
 
 func (d *deployment) prepareGitOps(c *Cluster, releases map[string]pulumi.Resource) error {
-	target := d.targets[c.Key]
+	turn := d.turnOfAddons(c, d.rollout.RingOf(c.Key))
+	target := d.targets[c.Key].In(turn)
 	var prepared []pulumi.Resource
 	for _, r := range c.GitOps.Addons {
 		ready, err := target.Prepare(d.ctx, c.GitOps.Cluster, r)
@@ -56,6 +70,7 @@ func (d *deployment) prepareGitOps(c *Cluster, releases map[string]pulumi.Resour
 			Path: c.Flux.Path, Secret: c.Flux.Secret, Logins: d.logins,
 		}, slices.Concat(prepared, []pulumi.Resource{releases[catalog.Flux.Name]}))
 		d.delivered[c.Key] = append(d.delivered[c.Key], objects...)
+		turn.Add(objects...)
 		return err
 	case Helm: // Pulumi has installed all of its add-ons.
 	}

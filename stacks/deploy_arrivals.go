@@ -2,6 +2,7 @@ package stacks
 
 import (
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -20,15 +21,23 @@ func (d *deployment) searchClusters() error {
 		return nil
 	}
 	met, unread := make([][]*adoption.Adoption, len(d.Clusters)), make([][]ledger.Unread, len(d.Clusters))
+	d.laterSearches = map[string]func() error{}
 	var all errgroup.Group
 	all.SetLimit(concurrentSearches)
 	for i, c := range d.Clusters {
 		if !d.ledger.Runs(c.Key) {
 			continue
 		}
+		if d.turnOfNodes(c).Waits() { // Pulumi tells the program nothing of the cluster until its ring starts.
+			d.laterSearches[c.Key] = sync.OnceValue(func() error {
+				alone := *d.ledger
+				alone.Adoptions, alone.Unread = d.search(c)
+				return d.refuseWhatIsMet(&alone)
+			})
+			continue
+		}
 		all.Go(func() error {
-			t := d.targets[c.Key]
-			met[i], unread[i] = t.Search(d.ctx, c.Helm.Cluster, slices.Concat(t.Arrivals(d.ctx, Helm, c.Helm), t.Arrivals(d.ctx, c.Delivery, c.GitOps)))
+			met[i], unread[i] = d.search(c)
 			return nil
 		})
 	}
@@ -37,16 +46,21 @@ func (d *deployment) searchClusters() error {
 	if accounted.From(d.ctx) != nil {
 		return nil
 	}
-	return d.refuseWhatIsMet()
+	return d.refuseWhatIsMet(d.ledger)
+}
+
+func (d *deployment) search(c *Cluster) ([]*adoption.Adoption, []ledger.Unread) {
+	t := d.targets[c.Key]
+	return t.Search(d.ctx, c.Helm.Cluster, slices.Concat(t.Arrivals(d.ctx, Helm, c.Helm), t.Arrivals(d.ctx, c.Delivery, c.GitOps)))
 }
 
 // refuseWhatIsMet lets a preview through that could not look, since its caller may have fewer rights than a deployer.
-func (d *deployment) refuseWhatIsMet() error {
-	if text := d.ledger.Met(); text != "" {
+func (d *deployment) refuseWhatIsMet(account *ledger.Account) error {
+	if text := account.Met(); text != "" {
 		if err := d.ctx.Log.Warn(text, nil); err != nil {
 			return err
 		}
 	}
-	refusals := d.ledger.AdoptionRefusals(ledger.Allowed{Beside: d.options.InstallBeside})
+	refusals := account.AdoptionRefusals(ledger.Allowed{Beside: d.options.InstallBeside})
 	return ledger.Refuse(slices.DeleteFunc(refusals, func(r ledger.Refusal) bool { return !r.Fatal && d.ctx.DryRun() }))
 }

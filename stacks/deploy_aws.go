@@ -10,6 +10,7 @@ import (
 	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/cluster"
 	"github.com/keelson-platform/keelson/components/dns"
 	"github.com/keelson-platform/keelson/components/network"
@@ -18,6 +19,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/declare/certificate"
 	"github.com/keelson-platform/keelson/internal/declare/delivery"
+	"github.com/keelson-platform/keelson/internal/declare/rings"
 )
 
 func (d *deployment) declareNetwork() error {
@@ -100,7 +102,10 @@ func (d *deployment) declareClusters() error {
 		if c.Manage {
 			inAWS = pulumi.Composite(d.providers, keptWith(declared))
 		}
-		d.targets[c.Key] = delivery.Target{Name: c.Key, Cluster: declared, Late: late, Logins: d.logins, AWS: inAWS, Account: d.ledger, Roles: map[string]*podidentity.Identity{}}
+		d.targets[c.Key] = delivery.Target{
+			Name: c.Key, Cluster: declared, Late: late, Logins: d.logins, AWS: inAWS, Account: d.ledger, Roles: map[string]*podidentity.Identity{},
+			TurnOf: func(step *addon.Step) rings.Turn { return d.turnOfAddons(c, d.ringOfStep(c, step)) },
+		}
 	}
 	return nil
 }
@@ -109,8 +114,9 @@ func (d *deployment) declareCluster(c *Cluster) (*cluster.Cluster, error) {
 	if err := d.refuseAdoptions(c); err != nil {
 		return nil, err
 	}
+	inTurn := d.turnOfNodes(c).Whole(c.Key)
 	if c.Existing != "" {
-		existing, err := cluster.Existing(d.ctx, c.Key, c.Name, d.Spec.Region, d.providers)
+		existing, err := cluster.Existing(d.ctx, c.Key, c.Name, d.Spec.Region, d.providers, inTurn)
 		if err != nil || !c.Manage || !d.ledger.Limit.Has(c.Key) { // Nothing has read what runs outside a limit.
 			return existing, err
 		}
@@ -124,7 +130,7 @@ func (d *deployment) declareCluster(c *Cluster) (*cluster.Cluster, error) {
 		IRSA: c.IRSA, IdentityProvider: c.IdentityProvider.args(), Keys: c.Keys.args(),
 		Prefix: names.Cluster(d.Name, c.Key), ControlPlane: d.controlPlane(c), AutoMode: c.AutoMode.args(), Fargate: c.Fargate,
 		LogDays: d.Spec.LogDays, Tags: d.Tags(), ClusterTags: d.clusterTags(c), Protect: d.Spec.Protect,
-	}, d.providers)
+	}, d.providers, inTurn)
 }
 
 func sortedSet(items []string) []string { return slices.Compact(slices.Sorted(slices.Values(items))) }

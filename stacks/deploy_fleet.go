@@ -1,6 +1,8 @@
 package stacks
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,16 +13,18 @@ import (
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/declare/hooks"
+	"github.com/keelson-platform/keelson/internal/operate/fleet"
 	"github.com/keelson-platform/keelson/internal/operate/ledger"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
 // declareFleet registers every cluster in the hub, and has Argo CD deliver to those that ask for it.
 //
-// The ApplicationSet and the Secrets do not wait for each other: the chart holds a cluster still until both are in.
+// An ApplicationSet and its clusters' Secrets do not wait for each other: the chart holds a cluster still until both are in.
 func (d *deployment) declareFleet() error {
 	fleet := d.gitOpsFleet()
-	projects, set, err := d.declareApplicationSet(fleet)
+	d.sets = fleet.Sets()
+	projects, sets, err := d.declareApplicationSets(fleet)
 	if err != nil {
 		return err
 	}
@@ -29,7 +33,7 @@ func (d *deployment) declareFleet() error {
 		return err
 	}
 	for _, c := range d.Clusters {
-		if err := d.register(c, fleet, slices.Concat(projects, logins), set); err != nil {
+		if err := d.register(c, fleet, slices.Concat(projects, logins), sets[d.sets[c.Key]]); err != nil {
 			return err
 		}
 	}
@@ -38,10 +42,10 @@ func (d *deployment) declareFleet() error {
 
 func (s *Stack) gitOpsFleet() gitops.Fleet {
 	source := s.Spec.GitOps
-	fleet := gitops.Fleet{Stack: s.Name, Repo: source.Repo, Revision: source.Revision, Folder: source.Path, Shared: s.shared, Clusters: map[string]*addon.Set{}}
+	fleet := gitops.Fleet{Stack: s.Name, Repo: source.Repo, Revision: source.Revision, Folder: source.Path, Shared: s.shared, Clusters: map[string]*addon.Set{}, Rings: map[string]int{}}
 	for _, c := range s.Clusters {
 		if c.Delivery == ArgoCD {
-			fleet.Clusters[c.Key] = c.GitOps
+			fleet.Clusters[c.Key], fleet.Rings[c.Key] = c.GitOps, s.rollout.RingOf(c.Key)
 		}
 	}
 	return fleet
@@ -52,8 +56,8 @@ func (c *Cluster) annotations(steps any) addon.Values {
 	return addon.Values{gitops.AddonsAnnotation: strings.Join(c.installed(), ","), gitops.StepsAnnotation: steps}
 }
 
-// declareApplicationSet also declares the projects that its Applications belong to.
-func (d *deployment) declareApplicationSet(fleet gitops.Fleet) (projects []pulumi.Resource, set pulumi.Resource, err error) {
+// declareApplicationSets returns the sets by their names on the hub, and the projects that their Applications belong to.
+func (d *deployment) declareApplicationSets(fleet gitops.Fleet) (projects []pulumi.Resource, sets map[string]pulumi.Resource, err error) {
 	if len(fleet.Clusters) == 0 {
 		return nil, nil, nil
 	}
@@ -64,13 +68,34 @@ func (d *deployment) declareApplicationSet(fleet gitops.Fleet) (projects []pulum
 		}
 		projects = append(projects, project)
 	}
-	values := d.late.Encode(fleet.SharedDocument(), gitops.ValuesTemplate)
-	set, err = d.hub.Apply(d.ctx, "infra-charts", fleet.ApplicationSet(values), pulumi.DependsOn(projects))
-	return projects, set, err
+	sets = map[string]pulumi.Resource{}
+	for _, part := range fleet.Parts() {
+		if sets[part.Name], err = d.declareApplicationSet(part, projects); err != nil {
+			return nil, nil, fmt.Errorf("declare the ApplicationSet %s: %w", part.Name, err)
+		}
+	}
+	return projects, sets, nil
+}
+
+func (d *deployment) declareApplicationSet(part gitops.Part, projects []pulumi.Resource) (pulumi.Resource, error) {
+	parents := fleet.Parents{Stack: d.Name, Sets: d.sets}
+	if len(d.options.Clusters) > 0 { // Such a run moves no cluster to another ring.
+		parents.Sets = nil
+	}
+	moves, err := hooks.MoveParents(d.ctx, part.Name, parents, d.hub.Kubeconfig)
+	if err != nil {
+		return nil, err
+	}
+	turn := d.rings.Turn(part.Ring, slices.Collect(maps.Keys(part.Clusters))...)
+	values := d.late.Encode(part.SharedDocument(), gitops.ValuesTemplate)
+	set, err := d.hub.Apply(d.ctx, strings.TrimPrefix(part.Name, d.Name+"."), part.ApplicationSet(values),
+		pulumi.DependsOn(projects), pulumi.ResourceHooks(moves), turn.Hold())
+	turn.Add(set)
+	return set, err
 }
 
 func (d *deployment) register(c *Cluster, fleet gitops.Fleet, after []pulumi.Resource, set pulumi.Resource) error {
-	target := d.targets[c.Key]
+	target, turn := d.targets[c.Key], d.turnOfAddons(c, d.rollout.RingOf(c.Key))
 	installed := addon.Values{gitops.AddonsAnnotation: strings.Join(c.installed(), ",")}
 	annotations := installed
 	if c.Delivery == ArgoCD {
@@ -83,10 +108,11 @@ func (d *deployment) register(c *Cluster, fleet gitops.Fleet, after []pulumi.Res
 	registration, err := argocd.Register(d.ctx, urns.RegistrationName(c.Key), argocd.RegistrationArgs{
 		Hub: d.hub, Cluster: target.Cluster, Stack: d.Name, Key: c.Key, Labels: d.labelsOf(c), Annotations: annotations,
 		After: slices.Concat(after, d.prepared[c.Key]), Hooks: d.handingOver(arm),
-	}, d.providers)
+	}, d.providers, turn.Hold())
 	if err != nil {
 		return err
 	}
+	turn.Add(registration.Secret)
 	d.delivered[c.Key] = append(d.delivered[c.Key], registration.Secret)
 	if c.Delivery != ArgoCD {
 		return nil
@@ -99,6 +125,7 @@ func (d *deployment) register(c *Cluster, fleet gitops.Fleet, after []pulumi.Res
 		"labels":      addon.Values{gitops.DeliveryLabel: string(c.Delivery)},
 	}}, pulumi.DependsOn([]pulumi.Resource{registration.Secret, set}), pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeUpdate: []*pulumi.ResourceHook{await}}))
 	d.delivered[c.Key] = append(d.delivered[c.Key], record)
+	turn.Add(record)
 	return err
 }
 
@@ -160,7 +187,7 @@ func (d *deployment) declareTeams(fleet gitops.Fleet) error {
 
 func (d *deployment) hooksOf(c *Cluster) hooks.Cluster {
 	return hooks.Cluster{
-		Stack: d.Name, Key: c.Key, Delivery: c.Delivery, Helm: c.Helm, GitOps: c.GitOps,
+		Stack: d.Name, Key: c.Key, Delivery: c.Delivery, Helm: c.Helm, GitOps: c.GitOps, Set: d.sets[c.Key],
 		Kubeconfig: d.targets[c.Key].Cluster.Kubeconfig, HubKubeconfig: d.hub.Kubeconfig,
 	}
 }

@@ -96,8 +96,8 @@ func (d *deployment) declareArgoLogins(fleet gitops.Fleet) ([]pulumi.Resource, e
 				return nil, fmt.Errorf("declare Argo CD's login for %s: %w", repo, err)
 			}
 			ready = append(ready, secret)
-		case !d.Spec.Hub.Joins(): // The token is among the objects of the hub's add-ons.
-			ready = append(ready, d.installed[d.Spec.Hub.Cluster]...)
+		case !d.Spec.Hub.Joins(): // The token is among Argo CD's objects.
+			ready = append(ready, d.hubFirst...)
 		}
 	}
 	return ready, nil

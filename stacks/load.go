@@ -79,6 +79,7 @@ func (p Program) Load(dir, name string) (*Stack, error) {
 	l.checkRoleRules()
 	l.checkProxy()
 	l.resolveClusters()
+	l.resolveRollout()
 	l.resolveNodeRoles()
 	l.checkClusterAccess()
 	l.resolveKeys()

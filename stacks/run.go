@@ -19,6 +19,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/declare/delivery"
 	"github.com/keelson-platform/keelson/internal/declare/hooks"
 	"github.com/keelson-platform/keelson/internal/declare/pending"
+	"github.com/keelson-platform/keelson/internal/declare/rings"
 	"github.com/keelson-platform/keelson/internal/declare/runcache"
 	"github.com/keelson-platform/keelson/internal/declare/takeover"
 	"github.com/keelson-platform/keelson/internal/operate/ledger"
@@ -66,6 +67,13 @@ type deployment struct {
 	// delivered holds, by key, what registers a cluster and brings its add-ons.
 	delivered   map[string][]pulumi.Resource
 	hubReleases []pulumi.Resource
+	// hubFirst holds the releases and objects of the hub that come before the first ring. Without rings, those are all.
+	hubFirst []pulumi.Resource
+	// rings is nil without a rollout. laterSearches holds, by key, the searches that must wait for a cluster's ring.
+	rings         *rings.Rollout
+	laterSearches map[string]func() error
+	// sets holds the name of each cluster's ApplicationSet, by key.
+	sets map[string]string
 	// teamProjects holds each team's AppProject, by the team's name.
 	teamProjects map[string]pulumi.Resource
 	// teamBindings holds the RoleBindings with which Argo CD syncs into teams' namespaces.
@@ -79,7 +87,7 @@ type teamNamespace struct{ team, cluster, namespace string }
 func (s *Stack) Run(ctx *pulumi.Context) error {
 	d := &deployment{Stack: s, ctx: hooks.WithIdentityWait(s.context(ctx), s.options.IdentityWait)}
 	return d.run(
-		s.options.CheckTarget, d.refusePlaceholders, d.checkBackend, d.checkRepository, d.pinImages, d.readSecrets, d.registerPatches,
+		s.options.CheckTarget, d.refusePlaceholders, d.checkLastRing, d.checkBackend, d.checkRepository, d.pinImages, d.readSecrets, d.registerPatches,
 		d.declareProviders, d.checkCaller, d.takeAccount, d.resumeReplacements, d.spareOtherClusters,
 		d.withinLimit(d.checkRunningClusters, d.adoptLeftLogs, d.keepScaledSizes),
 		d.checkZones, d.checkSubnets, d.checkDelegation, d.joinHub, d.checkAccount, d.declareLoggedIn)
@@ -101,8 +109,9 @@ func (s *Stack) context(ctx *pulumi.Context) *pulumi.Context {
 }
 
 func (d *deployment) declare() error {
-	return d.run(d.prepareHandOver, d.declareNetwork, d.declareZone, d.declareClusters, d.searchClusters, d.declareAddons,
-		d.pinSharedValues, d.declareFleet, d.declareAppRoles, d.declareExtensions, d.declareApps, d.declareTeardown, d.export)
+	defer func() { d.rings.Abort() }()
+	return d.run(d.prepareHandOver, d.prepareRings, d.declareNetwork, d.declareZone, d.declareClusters, d.searchClusters, d.declareAddons,
+		d.pinSharedValues, d.declareFleet, d.startRings, d.declareAppRoles, d.declareExtensions, d.declareApps, d.declareTeardown, d.export)
 }
 
 // run takes steps until one fails or refuses something in the stack file.

@@ -53,6 +53,8 @@ type Spec struct {
 	Hub HubSpec `yaml:"hub"`
 	// Clusters are the stack's clusters, by key. A new one is called `STACK-KEY` in EKS, unless it has a `name`. Required.
 	Clusters map[string]ClusterSpec `yaml:"clusters"`
+	// Rollout takes each change through the clusters [ring by ring](rollouts.md).
+	Rollout RolloutSpec `yaml:"rollout"`
 	// Teams say what each team may deploy, and what it [gets in its namespaces](teams.md).
 	Teams map[string]TeamSpec `yaml:"teams"`
 	// Apps are teams' [applications](apps.md).

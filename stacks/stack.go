@@ -14,6 +14,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/base/options"
 	"github.com/keelson-platform/keelson/internal/declare/dryrun"
 	"github.com/keelson-platform/keelson/internal/declare/patch"
+	"github.com/keelson-platform/keelson/internal/operate/rollout"
 	"github.com/keelson-platform/keelson/internal/render/apps"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
@@ -62,6 +63,9 @@ type Stack struct {
 	ownMirror string
 	// logins are keelson:charts.repositories.
 	logins chartrepo.Logins
+	// rollout holds the rings, and ringDigests what they receive, once that has been worked out.
+	rollout     rollout.Plan
+	ringDigests rollout.Digests
 	// leftOut says which applications the options leave out.
 	leftOut []string
 	// digests holds the pinned images' digests, once the lock file or the registries have given them.

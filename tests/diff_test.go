@@ -281,3 +281,15 @@ func TestDiffAsksTheBasesOwnProgram(t *testing.T) {
 	p.write("new.go", "package team\n")
 	p.start("diff", "dev", "--base", "HEAD").exits(1, "./cmd/keelson does not build", "syntax error")
 }
+
+func TestPlanAndDiffShowRings(t *testing.T) {
+	p := newRepository(t)
+	p.set("dev", `clusters: {hub: {version: "1.35"}, a: {version: "1.35", labels: {tier: canary}}}`, "rollout: {rings: [{tier: canary}]}", "addons: {metrics-server: {}}")
+	p.start("plan", "dev").exits(0, "each soaks for 5m0s:\n  ring 0 (the hub and Argo CD): hub\n  ring 1 (tier=canary): a\n  ring 2 (the rest): hub\n")
+	p.commitAll()
+	p.set("dev", "addons: {metrics-server: {values: {replicas: 3}}}")
+	p.start("diff", "dev", "--base", "HEAD").exits(2, "In this order", "ring 1 (tier=canary): a\n", "ring 2 (the rest): hub\n")
+	p.commitAll()
+	p.set("dev", "rollout: {rings: [{keelson.dev/cluster: hub}], soak: 1m}")
+	p.start("diff", "dev", "--base", "HEAD").exits(2, "~ rollout", "soak: 5m0s", "ring: 1", "ring: 2")
+}

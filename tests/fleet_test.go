@@ -92,6 +92,7 @@ func TestAFleetWithItsApplications(t *testing.T) {
 	apps.tryNewImage()
 	apps.tryRenames()
 	f.tryUpgrades()
+	f.tryRings()
 	f.tryGrowth()
 	f.tryAccidentsAndRemoval()
 	f.longStep("destroy is not held up by applications", func(*testing.T) { f.ok("destroy", "dev", "--sandbox") })

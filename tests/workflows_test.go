@@ -72,7 +72,9 @@ func TestGitLabStartsWithDefaultSettings(t *testing.T) {
 	var variables map[string]any
 	node := body["variables"]
 	must(t, node.Decode(&variables))
-	for name, input := range map[string]string{"ONLY_STACK": "stack", "REMOVE_ADDON": "remove-addon", "ALLOW_DELETE": "allow-delete", "SKIP_UPGRADE_CHECK": "skip-upgrade-check"} {
+	for name, input := range map[string]string{
+		"ONLY_STACK": "stack", "REMOVE_ADDON": "remove-addon", "ALLOW_DELETE": "allow-delete", "THROUGH_RING": "through-ring", "SKIP_UPGRADE_CHECK": "skip-upgrade-check",
+	} {
 		variable, _ := variables[name].(map[string]any)
 		if inputs[input].Default == nil || variable["value"] != "$[[ inputs."+input+" ]]" || variable["expand"] != false || variable["description"] != nil {
 			t.Errorf("%s is %v, and not the text of the optional input %s", name, variable, input)

@@ -9,6 +9,7 @@ import (
 	"github.com/keelson-platform/keelson/components/cluster"
 	"github.com/keelson-platform/keelson/internal/base/names"
 	"github.com/keelson-platform/keelson/internal/base/urns"
+	"github.com/keelson-platform/keelson/internal/declare/component"
 	"github.com/keelson-platform/keelson/internal/declare/role"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
@@ -78,5 +79,6 @@ func Register(ctx *pulumi.Context, name string, args RegistrationArgs, opts ...p
 	if r.Secret, err = hub.Apply(ctx, name, secret, secretOpts...); err != nil {
 		return nil, err
 	}
-	return r, ctx.RegisterResourceOutputs(r, pulumi.Map{})
+	component.Finish(ctx, r, pulumi.Map{})
+	return r, nil
 }

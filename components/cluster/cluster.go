@@ -16,6 +16,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/base/kubeconfig"
 	"github.com/keelson-platform/keelson/internal/base/names"
 	"github.com/keelson-platform/keelson/internal/base/urns"
+	"github.com/keelson-platform/keelson/internal/declare/component"
 	"github.com/keelson-platform/keelson/internal/declare/object"
 	"github.com/keelson-platform/keelson/internal/declare/role"
 	"github.com/keelson-platform/keelson/internal/declare/takeover"
@@ -144,7 +145,8 @@ func New(ctx *pulumi.Context, name string, args Args, opts ...pulumi.ResourceOpt
 			return nil, err
 		}
 	}
-	return c, ctx.RegisterResourceOutputs(c, pulumi.Map{"endpoint": c.Endpoint})
+	component.Finish(ctx, c, pulumi.Map{"endpoint": c.Endpoint})
+	return c, nil
 }
 
 // Existing connects to a cluster that Keelson did not create. Deployers must be its admins already.
@@ -174,7 +176,8 @@ func Existing(ctx *pulumi.Context, name, eksName, region string, opts ...pulumi.
 	if err := c.connect(ctx, region); err != nil {
 		return nil, err
 	}
-	return c, ctx.RegisterResourceOutputs(c, pulumi.Map{"endpoint": c.Endpoint})
+	component.Finish(ctx, c, pulumi.Map{"endpoint": c.Endpoint})
+	return c, nil
 }
 
 // declareProvider waits for the nodes too. A new access entry takes seconds to work and gives no sign when it does, and

@@ -15,6 +15,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/declare/accounted"
 	"github.com/keelson-platform/keelson/internal/declare/chart"
+	"github.com/keelson-platform/keelson/internal/declare/component"
 	"github.com/keelson-platform/keelson/internal/declare/object"
 	"github.com/keelson-platform/keelson/internal/declare/upgrades"
 )
@@ -149,7 +150,8 @@ func (r *Release) Install(ctx *pulumi.Context, after ...pulumi.Resource) (*Insta
 		beforeWrite(r.unstuck, r.applyCRDs), accounted.Import(ctx, name)); err != nil {
 		return nil, err
 	}
-	return &release, ctx.RegisterResourceOutputs(r, pulumi.Map{})
+	component.Finish(ctx, r, pulumi.Map{})
+	return &release, nil
 }
 
 func (args Args) rendering() chart.Release {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/keelson-platform/keelson/components/awspolicy"
 	"github.com/keelson-platform/keelson/internal/base/urns"
+	"github.com/keelson-platform/keelson/internal/declare/component"
 	"github.com/keelson-platform/keelson/internal/declare/hooks"
 	"github.com/keelson-platform/keelson/internal/declare/role"
 )
@@ -78,7 +79,8 @@ func New(ctx *pulumi.Context, name string, args Args, opts ...pulumi.ResourceOpt
 		}
 		identity.Ready = append(identity.Ready, association)
 	}
-	return identity, ctx.RegisterResourceOutputs(identity, pulumi.Map{"roleArn": identity.RoleARN})
+	component.Finish(ctx, identity, pulumi.Map{"roleArn": identity.RoleARN})
+	return identity, nil
 }
 
 func trust(args Args) awspolicy.Document {

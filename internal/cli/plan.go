@@ -45,6 +45,7 @@ func (a *app) planCommand() *cobra.Command {
 				a.print("  wave %d  %s", i, strings.Join(wave, ", "))
 			}
 		}
+		a.printPlannedRings(p)
 		return nil
 	}))
 }

@@ -56,6 +56,7 @@ func previewReport(stack string, found workflow.Preview) comment.Report {
 		Title: previewTitle(stack), Sections: append(accountSections(found.Account), comment.Problems("`up` will refuse this", reasons...)),
 	}
 	report.Sections = append(report.Sections, comment.Problems(workflow.LeftOutHeading, found.LeftOut.Lines()...))
+	report.Sections = append(report.Sections, comment.Problems(workflow.RolloutHeading, found.Rollout...))
 	changes := slices.SortedFunc(slices.Values(found.Changes), byName)
 	var summary []string
 	var counts []any

@@ -10,6 +10,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/live/session"
 	"github.com/keelson-platform/keelson/internal/live/workflow"
 	"github.com/keelson-platform/keelson/internal/operate/fleet"
+	"github.com/keelson-platform/keelson/internal/operate/rollout"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 	"github.com/keelson-platform/keelson/stacks"
 )
@@ -29,12 +30,13 @@ func (a *app) statusCommand() *cobra.Command {
 			return err
 		case slices.ContainsFunc(status.Rows, func(r fleet.Row) bool { return r.Health == fleet.Unreachable }):
 			return errReported
-		case slices.ContainsFunc(status.Rows, func(r fleet.Row) bool { return !r.Fine() }):
+		case slices.ContainsFunc(status.Rows, func(r fleet.Row) bool { return !r.Fine() }),
+			slices.ContainsFunc(status.Rings, func(p rollout.Progress) bool { return p.Phase != rollout.Done }):
 			return errDifferences
 		}
 		return nil
 	})
-	cmd.Long = cmd.Short + ".\n\nIt exits with 2 if one is not synced and healthy, and with 1 if a cluster is unreachable."
+	cmd.Long = cmd.Short + ".\n\nIt exits with 2 if one is not synced and healthy or a ring is not done, and with 1 if a cluster is unreachable."
 	return a.withJSON(a.withSandbox(a.withClusters(cmd)))
 }
 
@@ -65,13 +67,15 @@ func (a *app) printStatus(stack *stacks.Stack, status workflow.Outcome) error {
 			Clusters map[string]cluster `json:"clusters"`
 			Addons   []fleet.Row        `json:"addons"`
 			Apps     []fleet.Row        `json:"apps"`
-		}{stack.Name, clusters, addons, apps})
+			Rings    []rollout.Progress `json:"rings,omitempty"`
+		}{stack.Name, clusters, addons, apps, status.Rings})
 	}
 	a.printRows("ADD-ON\tVERSION", addons)
 	if len(apps) > 0 {
 		a.print("")
 		a.printRows("APPLICATION\tREVISION", apps)
 	}
+	a.printProgress(status.Rings)
 	return nil
 }
 

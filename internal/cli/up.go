@@ -18,8 +18,9 @@ import (
 func (a *app) upCommand() *cobra.Command {
 	var update workflow.Update
 	var repair bool
+	var readThroughRing func(repair bool) error
 	cmd := a.stackCommand("up", "Bring the stack up to date, and wait until every add-on and application is healthy", func(ctx context.Context, stack *stacks.Stack) error {
-		if err := checkTimeout(update.Timeout); err != nil {
+		if err := errors.Join(checkTimeout(update.Timeout), readThroughRing(repair)); err != nil {
 			return err
 		}
 		a.options.Wait = update.Timeout
@@ -47,9 +48,10 @@ func (a *app) upCommand() *cobra.Command {
 		return err
 	})
 	cmd.Example = "  keelson up dev --sandbox\n  keelson up prod --yes --timeout 45m\n  keelson up prod --repair"
+	readThroughRing = a.withThroughRing(cmd)
 	cmd.Flags().BoolVar(&repair, "repair", false, "also put back all that keelson drift reports")
 	cmd.Flags().BoolVar(&update.NoWait, "no-wait", false, "do not wait for Argo CD or Flux")
-	cmd.Flags().DurationVar(&update.Timeout, "timeout", options.DefaultWait, "how long to wait for Argo CD or Flux")
+	cmd.Flags().DurationVar(&update.Timeout, "timeout", options.DefaultWait, "how long to wait for Argo CD or Flux, and for each ring to become healthy")
 	return a.withJSON(a.withSandbox(a.withYes(withUpdate(a.withClusters(cmd), &update))))
 }
 

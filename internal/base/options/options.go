@@ -5,6 +5,7 @@ package options
 import (
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -23,6 +24,7 @@ const (
 	AllowDeleteVariable        = "KEELSON_ALLOW_DELETE"
 	InstallBesideVariable      = "KEELSON_INSTALL_BESIDE"
 	SkipUpgradeChecksVariable  = "KEELSON_SKIP_UPGRADE_CHECKS"
+	ThroughRingVariable        = "KEELSON_THROUGH_RING"
 	TodayVariable              = "KEELSON_TODAY"
 )
 
@@ -55,6 +57,8 @@ type Options struct {
 	SkipUpgradeChecks []string
 	// Versions replace those of the stack file, by the clusters' keys, to try an upgrade. No variable sets them.
 	Versions map[string]string
+	// ThroughRing, if set, is the number of the last ring that an update changes.
+	ThroughRing *int
 	// Today is the day by which the support of a Kubernetes version is judged.
 	Today time.Time
 	// Clusters limits the run to the clusters with these keys, unless it is empty. No variable sets it.
@@ -104,6 +108,12 @@ func FromEnv() (Options, error) {
 	if text := os.Getenv(IdentityWaitVariable); text != "" {
 		if o.IdentityWait, err = time.ParseDuration(text); err != nil || o.IdentityWait <= 0 {
 			return o, fmt.Errorf("%s is %q, which is no duration above zero: write it like 45s", IdentityWaitVariable, text)
+		}
+	}
+	if text := os.Getenv(ThroughRingVariable); text != "" {
+		ring, err := strconv.Atoi(text)
+		if o.ThroughRing = &ring; err != nil {
+			return o, fmt.Errorf("%s is %q, which is no ring's number: write it like 1", ThroughRingVariable, text)
 		}
 	}
 	if text := os.Getenv(TodayVariable); text != "" {

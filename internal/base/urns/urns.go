@@ -4,6 +4,7 @@ package urns
 
 import (
 	"path"
+	"strconv"
 	"strings"
 )
 
@@ -19,6 +20,10 @@ const (
 	Teardown    = "keelson:cluster:Teardown"
 	PodIdentity = "keelson:podidentity:Identity"
 	Chart       = "keelson:helm:Release"
+
+	// RingStart and RingGate are the types of the markers before and after a ring of a rollout.
+	RingStart = "keelson:rollout:Start"
+	RingGate  = "keelson:rollout:Gate"
 
 	ArgoCDPrefix = "keelson:argocd:"
 	Hub          = ArgoCDPrefix + "Hub"
@@ -80,6 +85,9 @@ func KeyOfControlPlane(name string) string { return strings.TrimSuffix(name, "-e
 
 // TeardownName is the name of a cluster's marker.
 func TeardownName(key string) string { return key + "/teardown" }
+
+// RingName is the name of both markers of a ring.
+func RingName(number int) string { return "ring-" + strconv.Itoa(number) }
 
 // RegistrationName is the name of a cluster's Registration, and of the Secret in it.
 func RegistrationName(key string) string { return key + "/registration" }

@@ -1,13 +1,20 @@
 package argo
 
-import "github.com/keelson-platform/keelson/internal/client/kube"
+import (
+	"slices"
+
+	"github.com/keelson-platform/keelson/internal/client/kube"
+)
 
 // ApplicationSet holds the fields of an ApplicationSet that Keelson reads.
 type ApplicationSet struct {
 	Metadata kube.Meta
 	Spec     struct {
 		Generators []struct {
-			List struct{ Elements []Element }
+			List     struct{ Elements []Element }
+			Clusters struct {
+				Selector struct{ MatchExpressions []struct{ Values []string } }
+			}
 		}
 		Template struct{ Spec struct{ Source Settings } }
 	}
@@ -28,6 +35,18 @@ func (s ApplicationSet) Problem() string {
 		}
 	}
 	return ""
+}
+
+// Selects reports whether a set of add-ons is for a cluster. That of a stack without rings names none, and is for all.
+func (s ApplicationSet) Selects(cluster string) bool {
+	for _, generator := range s.Spec.Generators {
+		for _, named := range generator.Clusters.Selector.MatchExpressions {
+			if !slices.Contains(named.Values, cluster) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // Element returns the set's entry for an application on a cluster, if it has one.

@@ -17,6 +17,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/base/chartrepo"
 	"github.com/keelson-platform/keelson/internal/base/names"
 	"github.com/keelson-platform/keelson/internal/declare/pending"
+	"github.com/keelson-platform/keelson/internal/declare/rings"
 	"github.com/keelson-platform/keelson/internal/operate/ledger"
 )
 
@@ -35,6 +36,17 @@ type Target struct {
 	Account *ledger.Account
 	// Roles collects the roles that Prepare declares, by ADDON/ROLE.
 	Roles map[string]*podidentity.Identity
+	// TurnOf returns the place of a step in the stack's rollout.
+	TurnOf func(*addon.Step) rings.Turn
+
+	// turn is that of what is being declared.
+	turn rings.Turn
+}
+
+// In returns the target for what takes a turn in a rollout.
+func (t Target) In(turn rings.Turn) Target {
+	t.turn = turn
+	return t
 }
 
 // provisioner is stacks.Provisioner, which this layer cannot import.
@@ -62,7 +74,7 @@ func (t Target) Prepare(ctx *pulumi.Context, facts addon.Cluster, r *addon.Resol
 			ServiceAccounts:   role.ServiceAccounts,
 			Policy:            policy,
 			ManagedPolicyARNs: role.ManagedPolicies,
-		}, t.AWS)
+		}, t.AWS, t.turn.Hold())
 		if err != nil {
 			return nil, err
 		}
@@ -96,7 +108,11 @@ func (t Target) provision(ctx *pulumi.Context, name string, facts addon.Cluster,
 			err = fmt.Errorf("add-on %s: panic: %v\n%s", r.Addon.Name, cause, debug.Stack())
 		}
 	}()
-	return p.Provision(ctx, name, facts, t.AWS, pulumi.DependsOn(t.Cluster.Created), t.Late.FillInputs())
+	created := pulumi.DependsOn(t.Cluster.Created)
+	if t.turn.Waits() { // A team's component that waited for its ring would block the program, so only its resources do.
+		return p.Provision(ctx, name, facts, t.AWS, t.Late.FillInputs(created, t.turn.Hold()))
+	}
+	return p.Provision(ctx, name, facts, t.AWS, created, t.Late.FillInputs())
 }
 
 func compactJSON(node any) (string, error) {

@@ -11,17 +11,19 @@ import (
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/declare/accounted"
+	"github.com/keelson-platform/keelson/internal/declare/component"
 	"github.com/keelson-platform/keelson/internal/declare/object"
 	"github.com/keelson-platform/keelson/internal/declare/pending"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
 // Helm installs add-ons as Helm releases, with one Pulumi dependency for each edge between their steps.
-// It returns each add-on's release, and all of their objects.
-func (t Target) Helm(ctx *pulumi.Context, set *addon.Set) (map[string]pulumi.Resource, []pulumi.Resource, error) {
+// It returns the resources of each step.
+func (t Target) Helm(ctx *pulumi.Context, set *addon.Set) (map[*addon.Step][]pulumi.Resource, error) {
 	charts := map[*addon.Resolved]*helm.Release{}
-	for _, r := range set.Addons {
-		if !r.HasChart() {
+	for _, first := range set.Steps {
+		r := first.Of
+		if !r.HasChart() || charts[r] != nil {
 			continue
 		}
 		username, password := t.httpsLogin(r.Chart.Repo)
@@ -40,16 +42,16 @@ func (t Target) Helm(ctx *pulumi.Context, set *addon.Set) (map[string]pulumi.Res
 			Timeout:        r.Timeout,
 			Provider:       t.Cluster.Provider,
 			Kubeconfig:     t.Cluster.Kubeconfig,
-		})
+		}, t.TurnOf(first).Hold())
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 	}
 
-	done, releases := map[*addon.Step][]pulumi.Resource{}, map[string]pulumi.Resource{}
-	var objects []pulumi.Resource
+	done := map[*addon.Step][]pulumi.Resource{}
 	for _, step := range set.Steps {
-		var after []pulumi.Resource
+		t := t.In(t.TurnOf(step))
+		after := t.turn.After(t.Cluster.Provider) // On a hub, a chart's steps may be in different rings.
 		for _, needed := range step.Needs {
 			after = append(after, done[needed]...)
 		}
@@ -58,21 +60,19 @@ func (t Target) Helm(ctx *pulumi.Context, set *addon.Set) (map[string]pulumi.Res
 		case step.Phase == addon.CRDs:
 			done[step] = []pulumi.Resource{charts[r].CRDs}
 		case step.Phase == addon.Release:
-			releases[r.Addon.Name], err = t.release(ctx, set.Cluster, r, charts[r], after)
-			done[step] = []pulumi.Resource{releases[r.Addon.Name]}
+			done[step] = make([]pulumi.Resource, 1)
+			done[step][0], err = t.release(ctx, set.Cluster, r, charts[r], after)
 		case r.HasChart():
 			done[step], err = t.objects(ctx, r, charts[r], after)
 		default:
 			done[step], err = t.objectsAlone(ctx, set.Cluster, r, after)
 		}
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		if step.Phase == addon.Objects {
-			objects = append(objects, done[step]...)
-		}
+		t.turn.Add(done[step]...)
 	}
-	return releases, objects, nil
+	return done, nil
 }
 
 // objectsAlone declares an add-on that has no chart. It does what a release would: it waits for the roles and the
@@ -80,7 +80,7 @@ func (t Target) Helm(ctx *pulumi.Context, set *addon.Set) (map[string]pulumi.Res
 func (t Target) objectsAlone(ctx *pulumi.Context, facts addon.Cluster, r *addon.Resolved, after []pulumi.Resource) ([]pulumi.Resource, error) {
 	name := urns.ChartName(t.Name, r.Addon.InstalledName())
 	var parent pulumi.ResourceState
-	if err := ctx.RegisterComponentResource(urns.Chart, name, &parent); err != nil {
+	if err := ctx.RegisterComponentResource(urns.Chart, name, &parent, t.turn.Hold()); err != nil {
 		return nil, err
 	}
 	prepared, err := t.Prepare(ctx, facts, r)
@@ -96,7 +96,8 @@ func (t Target) objectsAlone(ctx *pulumi.Context, facts addon.Cluster, r *addon.
 	if err != nil {
 		return nil, err
 	}
-	return declared, ctx.RegisterResourceOutputs(&parent, pulumi.Map{})
+	component.Finish(ctx, &parent, pulumi.Map{})
+	return declared, nil
 }
 
 // httpsLogin returns nil for a public repository, and for a registry, whose login is in a file.

@@ -9,7 +9,7 @@ import (
 
 // Apply declares an object on the cluster. The group is part of its Pulumi name.
 func (t Target) Apply(ctx *pulumi.Context, group string, o addon.Object, opts ...pulumi.ResourceOption) (pulumi.Resource, error) {
-	return object.New(ctx, t.Name+"/"+group+"/"+addon.ObjectID(o), o, append(opts, pulumi.Provider(t.Cluster.Provider))...)
+	return object.New(ctx, t.Name+"/"+group+"/"+addon.ObjectID(o), o, append(opts, pulumi.Provider(t.Cluster.Provider), t.turn.Hold())...)
 }
 
 // TakeOver is the option by which an object keeps its place on the cluster, if it is deployed under another name than

@@ -33,7 +33,7 @@ func (t Target) declareAssumed(ctx *pulumi.Context, prefix string, facts addon.C
 		if err != nil {
 			return nil, fmt.Errorf("role %s: %w", name, err)
 		}
-		assumed, err := role.New(ctx, prefix+"/"+name, role.Args{Name: name, Trust: trust, Policy: policy}, t.AWS)
+		assumed, err := role.New(ctx, prefix+"/"+name, role.Args{Name: name, Trust: trust, Policy: policy}, t.AWS, t.turn.Hold())
 		if err != nil {
 			return nil, fmt.Errorf("declare the role %s: %w", name, err)
 		}

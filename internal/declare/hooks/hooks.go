@@ -11,16 +11,17 @@ import (
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/base/urns"
-	"github.com/keelson-platform/keelson/internal/declare/pending"
 	"github.com/keelson-platform/keelson/internal/operate/fleet"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
 // Cluster is one of a stack's clusters, as the stack file now describes it.
 type Cluster struct {
-	Stack, Key                string
-	Delivery                  gitops.Delivery
-	Helm, GitOps              *addon.Set
+	Stack, Key   string
+	Delivery     gitops.Delivery
+	Helm, GitOps *addon.Set
+	// Set is the name of its ApplicationSet, if Argo CD delivers to it.
+	Set                       string
 	Kubeconfig, HubKubeconfig pulumi.StringOutput
 }
 
@@ -35,15 +36,10 @@ func (c Cluster) AwaitAddons(ctx *pulumi.Context, who string, timeout time.Durat
 }
 
 func (c Cluster) awaitAddons(ctx context.Context, timeout time.Duration) error {
-	hub, err := pending.Connect(ctx, c.HubKubeconfig)
-	if err != nil {
+	one := fleet.Fleet{Stack: c.Stack}
+	if err := connect(ctx, &one, []Cluster{c}); err != nil {
 		return err
 	}
-	client, err := pending.Connect(ctx, c.Kubeconfig)
-	if err != nil {
-		return err
-	}
-	one := fleet.Fleet{Stack: c.Stack, Hub: hub, Clusters: []fleet.Cluster{{Key: c.Key, Delivery: c.Delivery, Client: client, Helm: c.Helm, GitOps: c.GitOps}}}
-	_, err = one.Await(ctx, fleet.Wait{Timeout: timeout, AddonsOnly: true})
+	_, err := one.Await(ctx, fleet.Wait{Timeout: timeout, AddonsOnly: true})
 	return err
 }

@@ -2,6 +2,7 @@ package pending
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
@@ -10,10 +11,15 @@ import (
 )
 
 // FillInputs is the option that fills the marks in the inputs of a resource and of its children, also in JSON text.
-func (v Values) FillInputs() pulumi.ResourceOption {
+// It gives further options to those of them that are no components. A second transformation would undo that.
+func (v Values) FillInputs(forCustom ...pulumi.ResourceOption) pulumi.ResourceOption {
 	return pulumi.Transformations([]pulumi.ResourceTransformation{
 		func(args *pulumi.ResourceTransformationArgs) *pulumi.ResourceTransformationResult {
-			return &pulumi.ResourceTransformationResult{Props: tree.Rewrite(args.Props, v.fillInput), Opts: args.Opts}
+			opts := args.Opts
+			if _, isCustom := args.Resource.(pulumi.CustomResource); isCustom {
+				opts = slices.Concat(opts, forCustom)
+			}
+			return &pulumi.ResourceTransformationResult{Props: tree.Rewrite(args.Props, v.fillInput), Opts: opts}
 		},
 	})
 }

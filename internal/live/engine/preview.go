@@ -42,22 +42,7 @@ type Findings struct {
 // Preview prints what an update would do, and returns it. After a failure, the findings hold its reasons.
 func (s *Stack) Preview(ctx context.Context, out io.Writer, o Options) (Findings, error) {
 	s.prepare(o)
-	stream, ended, collected := make(chan events.EngineEvent), make(chan struct{}), make(chan Findings)
-	go func() {
-		found := Findings{Changes: []Change{}}
-		defer func() { collected <- found }()
-		for {
-			select {
-			case event, open := <-stream:
-				if !open {
-					return
-				}
-				found.add(event)
-			case <-ended: // nothing closes the stream if Pulumi fails early
-				return
-			}
-		}
-	}()
+	stream, findings := collect()
 	if o.Quiet {
 		out = io.Discard
 	}
@@ -74,8 +59,7 @@ func (s *Stack) Preview(ctx context.Context, out io.Writer, o Options) (Findings
 	}
 	var problems strings.Builder
 	_, err := s.inline.Preview(ctx, append(opts, optpreview.ErrorProgressStreams(&problems))...)
-	close(ended)
-	switch found := <-collected; {
+	switch found := findings(); {
 	case err != nil:
 		return Findings{Errors: found.Errors}, failure("preview", problems.String(), err)
 	case found.unreadable != nil: // it may have been a deletion

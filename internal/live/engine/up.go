@@ -13,6 +13,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/declare/certificate"
 	"github.com/keelson-platform/keelson/internal/declare/upgrades"
 	"github.com/keelson-platform/keelson/internal/operate/ledger"
+	"github.com/keelson-platform/keelson/internal/operate/rollout"
 )
 
 // Options apply to previews and updates.
@@ -29,6 +30,8 @@ type Options struct {
 	Targets []string
 	// Upgrades are the Helm releases to upgrade even though their inputs are the same.
 	Upgrades upgrades.Releases
+	// MayStop says that the program may end after a ring. Up then returns rollout.ErrStopped, unless more has failed.
+	MayStop bool
 	// Account is that of the update. Without one, the program makes its own, and refuses as under plain pulumi.
 	Account *ledger.Account
 }
@@ -84,8 +87,16 @@ func (s *Stack) Up(ctx context.Context, progress io.Writer, o Options) error {
 	if o.Refresh {
 		opts = append(opts, optup.Refresh())
 	}
-	if _, err := s.inline.Up(ctx, opts...); err != nil {
-		return failure("update", problems.String(), err)
+	stream, findings := collect()
+	if o.MayStop {
+		opts = append(opts, optup.EventStreams(stream))
 	}
-	return nil
+	_, err := s.inline.Up(ctx, opts...)
+	switch found := findings(); {
+	case err == nil:
+		return nil
+	case found.onlyStopped():
+		return rollout.ErrStopped
+	}
+	return failure("update", problems.String(), err)
 }

@@ -98,13 +98,14 @@ func (s *Session) Status(ctx context.Context) (workflow.Outcome, error) {
 	if err != nil {
 		return workflow.Outcome{}, err
 	}
-	return workflow.Outcome{Outputs: outputs, Rows: append(f.Status(ctx), f.AppStatus(ctx)...)}, nil
+	rings, err := world{s}.Progress(state)
+	return workflow.Outcome{Outputs: outputs, Rows: append(f.Status(ctx), f.AppStatus(ctx)...), Rings: rings}, err
 }
 
 // Workflow returns the stack for a preview, an update, a repair or a destroy. Pulumi prints to out.
 func (s *Session) Workflow(out io.Writer) workflow.Stack {
 	w := workflow.Stack{
-		Name: s.Name, NoFlux: s.Site.Emulated, Limited: len(s.Site.Options.Clusters) > 0,
+		Name: s.Name, NoFlux: s.Site.Emulated, Limited: len(s.Site.Options.Clusters) > 0, Rollout: s.rollout(),
 		Engine: printing{s.pulumi, out}, Guard: s.guard, World: world{s}, Say: s.project.say,
 		Show: func(text string) { _, _ = fmt.Fprintln(out, text) },
 		Ask:  func(ctx context.Context, q workflow.Question) error { return s.project.Ask(ctx, s.Stack, q) },

@@ -14,7 +14,9 @@ import (
 	"github.com/keelson-platform/keelson/internal/operate/fleet"
 	"github.com/keelson-platform/keelson/internal/operate/ledger"
 	"github.com/keelson-platform/keelson/internal/operate/limit"
+	"github.com/keelson-platform/keelson/internal/operate/rollout"
 	"github.com/keelson-platform/keelson/internal/operate/teardown"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 	"github.com/keelson-platform/keelson/stacks"
 )
@@ -62,6 +64,27 @@ func (w world) Fleet(outputs engine.Outputs) (workflow.Fleet, error) {
 	return w.fleet(outputs, outputs.Hub.Kubeconfig)
 }
 
+func (w world) Progress(state engine.State) ([]rollout.Progress, error) {
+	rings := w.rollout().Rings
+	if len(rings) == 0 {
+		return nil, nil
+	}
+	wanted, err := rollout.DigestsOf(w.Stack)
+	if err != nil {
+		return nil, err
+	}
+	return rollout.Read(state.All).Progress(rings, wanted), nil
+}
+
+// rollout returns the stack's rings, with the clusters under their keys in the stack file. A session that is
+// limited to some clusters has none.
+func (s *Session) rollout() rollout.Plan {
+	if len(s.Site.Options.Clusters) > 0 {
+		return rollout.Plan{}
+	}
+	return rollout.PlanOf(s.Stack).Shown(stackfile.RenamesOf(s.Stack).FileKeys)
+}
+
 func (w world) Deployed(ctx context.Context) (workflow.Deployed, error) {
 	state, err := w.pulumi.State(ctx)
 	if err != nil {
@@ -88,12 +111,13 @@ func (s *Session) fleet(outputs engine.Outputs, hubKubeconfig string) (f fleet.F
 	if f.Hub, err = connect(hubKubeconfig); err != nil {
 		return f, fmt.Errorf("reach the hub: %w", err)
 	}
+	sets := gitops.SetsOf(s.Stack)
 	for _, c := range s.Chosen() {
 		client, err := connect(outputs.Clusters[c.Key].Kubeconfig)
 		if err != nil {
 			return f, fmt.Errorf("reach cluster %s: %w", c.Key, err)
 		}
-		f.Clusters = append(f.Clusters, fleet.Cluster{Key: c.Key, Delivery: c.Delivery, Client: client, Helm: c.Helm, GitOps: c.GitOps})
+		f.Clusters = append(f.Clusters, fleet.Cluster{Key: c.Key, Delivery: c.Delivery, Client: client, Helm: c.Helm, GitOps: c.GitOps, Set: sets[c.Key]})
 	}
 	return f, nil
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/operate/fleet"
 	"github.com/keelson-platform/keelson/internal/operate/ledger"
 	"github.com/keelson-platform/keelson/internal/operate/limit"
+	"github.com/keelson-platform/keelson/internal/operate/rollout"
 	"github.com/keelson-platform/keelson/internal/operate/teardown"
 )
 
@@ -54,6 +55,8 @@ type fake struct {
 	// limit confines the update, and shared is what a preview finds beyond it.
 	limit  *limit.Limit
 	shared []engine.Change
+	// phases are those of twoRings.
+	phases []rollout.Phase
 	// interruptAt names the step during which the user presses Ctrl-C.
 	interruptAt string
 

@@ -18,7 +18,7 @@ func (s Stack) handOverAndUpdate(ctx context.Context, u Update) error {
 		u.Account.Adoptions = nil
 	}
 	if len(u.Account.Taken()) == 0 {
-		return s.Engine.Up(ctx, u.Options)
+		return s.runEngine(ctx, u)
 	}
 	if err := s.Guard.MayUpdate(ctx); err != nil { // Another run may have begun while the question stood.
 		return err
@@ -29,7 +29,7 @@ func (s Stack) handOverAndUpdate(ctx context.Context, u Update) error {
 	adoptions := s.World.Adoptions(u.Account)
 	err := adoptions.Begin(ctx)
 	if err == nil {
-		err = s.Engine.Up(ctx, u.Options)
+		err = s.runEngine(ctx, u)
 	}
 	if err := errors.Join(err, adoptions.End(context.WithoutCancel(ctx))); err != nil {
 		return fmt.Errorf("%w\nNothing that was being taken over has been uninstalled. Run the command again to go on", err)

@@ -73,7 +73,7 @@ func (s Stack) confine(ctx context.Context, p Preview) (*LeftOut, error) {
 		left.Unknown = cmp.Or(strings.Join(found.Errors, "; "), err.Error())
 	}
 	for _, c := range found.Changes {
-		if l.Covers(resource.URN(c.URN)) {
+		if urn := resource.URN(c.URN); l.Covers(urn) || urn.Type() == urns.RingStart || urn.Type() == urns.RingGate { // A limit skips the rings.
 			continue
 		}
 		// An ApplicationSet may change by nothing but the chosen clusters' revisions.

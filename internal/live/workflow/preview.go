@@ -31,6 +31,8 @@ type Preview struct {
 	engine.Findings
 	// Account is nil if the state could not be read.
 	Account *ledger.Account
+	// Rollout says which rings the changes go through.
+	Rollout []string
 	// Refusals say why Up would stop.
 	Refusals []ledger.Refusal
 	// LeftOut is nil unless the update is limited to some clusters.
@@ -66,6 +68,8 @@ func (s Stack) Preview(ctx context.Context, u Update) (p Preview, err error) {
 		return p, err
 	}
 	s.show("Pulumi's preview shows that it also loses:", ledger.Describe(p.Account.Confirm(fatesOf(p.Changes))))
+	p.Rollout = s.describeRollout(p.Changes)
+	s.show(RolloutHeading+":", p.Rollout)
 	p.Refusals = p.Account.Refusals(u.Allowed)
 	if u.Vet != nil {
 		p.Refusals = append(p.Refusals, u.Vet(ctx, p.Changes)...)

@@ -2,6 +2,7 @@ package workflow
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/live/engine"
 	"github.com/keelson-platform/keelson/internal/operate/fleet"
 	"github.com/keelson-platform/keelson/internal/operate/ledger"
+	"github.com/keelson-platform/keelson/internal/operate/rollout"
 	"github.com/keelson-platform/keelson/internal/operate/teardown"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
@@ -20,6 +22,7 @@ import (
 type Outcome struct {
 	Outputs engine.Outputs
 	Rows    []fleet.Row
+	Rings   []rollout.Progress
 }
 
 // Up updates the stack, and waits until its fleet is healthy. An error comes with an outcome if the update itself
@@ -28,7 +31,9 @@ func (s Stack) Up(ctx context.Context, u Update) (*Outcome, error) {
 	if err := s.begin(ctx); err != nil {
 		return nil, err
 	}
-	if err := s.update(ctx, u, drift.Report{}); err != nil {
+	if err := s.update(ctx, u, drift.Report{}); errors.Is(err, rollout.ErrStopped) {
+		return s.stopped(ctx)
+	} else if err != nil {
 		return nil, err
 	}
 	return s.settle(ctx, u)
@@ -170,5 +175,6 @@ func (s Stack) settle(ctx context.Context, u Update) (*Outcome, error) {
 		return nil, ctx.Err()
 	}
 	s.finishAdoptions(ctx, f, rows)
-	return &Outcome{Outputs: state.Outputs, Rows: rows}, err
+	rings, unread := s.World.Progress(state)
+	return &Outcome{Outputs: state.Outputs, Rows: rows, Rings: rings}, errors.Join(err, unread)
 }

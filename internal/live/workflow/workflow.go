@@ -12,6 +12,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/live/statestore"
 	"github.com/keelson-platform/keelson/internal/operate/fleet"
 	"github.com/keelson-platform/keelson/internal/operate/ledger"
+	"github.com/keelson-platform/keelson/internal/operate/rollout"
 	"github.com/keelson-platform/keelson/internal/operate/teardown"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
@@ -21,6 +22,8 @@ type Stack struct {
 	Name string
 	// Deliveries holds the delivery of each of the stack file's clusters.
 	Deliveries []gitops.Delivery
+	// Rollout has the clusters under their keys in the stack file.
+	Rollout rollout.Plan
 	// NoFlux says that Flux's controllers do not run on the target, so nothing waits for them.
 	NoFlux bool
 	// Limited says that World has only some of the clusters.
@@ -87,6 +90,8 @@ type World interface {
 	Fleet(engine.Outputs) (Fleet, error)
 	// Settlements asks the clusters what became of the objects that a killed run was creating.
 	Settlements(context.Context) ([]statestore.Settlement, error)
+	// Progress says how far a state has come through the rings.
+	Progress(engine.State) ([]rollout.Progress, error)
 	// Deployed reads what the last update left.
 	Deployed(context.Context) (Deployed, error)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/keelson-platform/keelson/internal/base/delta"
 	"github.com/keelson-platform/keelson/internal/offline/cost"
+	"github.com/keelson-platform/keelson/internal/operate/rollout"
 )
 
 // Result is how a stack differs from its base.
@@ -15,6 +16,8 @@ type Result struct {
 	// Changes are those that belong to no cluster.
 	Changes []Change `json:"changes"`
 	Groups  []Group  `json:"groups"`
+	// Rings are those that have changed clusters, in the order in which an update takes them.
+	Rings []rollout.Ring `json:"rings,omitempty"`
 	// Unchanged counts the clusters that are in no group.
 	Unchanged int `json:"unchanged"`
 	// Notes say what could not be compared.
@@ -62,11 +65,12 @@ func Compare(ctx context.Context, base, head Side, charts string) (Result, error
 	for i, g := range result.Groups {
 		result.Groups[i].Clusters = head.renames.FileKeys(g.Clusters)
 	}
+	result.Rings = changedRings(head.rings, result.Groups)
 	return result, nil
 }
 
 // kinds is the order of changes.
-var kinds = []Kind{Cluster, Addon, Application, Secret, Values, Object, Resource, Manifest}
+var kinds = []Kind{Rollout, Cluster, Addon, Application, Secret, Values, Object, Resource, Manifest}
 
 func byKind(a, b Change) int {
 	return cmp.Or(slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind), cmp.Compare(b.Op, a.Op), // remove, change, add

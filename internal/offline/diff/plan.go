@@ -10,12 +10,17 @@ import (
 
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/base/urns"
+	"github.com/keelson-platform/keelson/internal/operate/rollout"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
 type plan struct {
 	Resources []resource
-	Clusters  map[string]struct{}
+	Clusters  map[string]struct{ Ring int }
+	Rollout   *struct {
+		Rings []rollout.Ring
+		Soak  string
+	}
 }
 
 type resource struct {

@@ -14,6 +14,7 @@ func (r Result) Report(title comment.Phrase) comment.Report {
 	if r.Cost != nil {
 		report.Sections = append(report.Sections, r.Cost.Section())
 	}
+	report.Sections = append(report.Sections, ringsSection(r.Rings))
 	var manifests []comment.Section
 	for _, g := range r.Groups {
 		rendered := slices.IndexFunc(g.Changes, func(c Change) bool { return c.Kind == Manifest }) // they come last

@@ -15,6 +15,7 @@ import (
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/operate/rollout"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
 
@@ -33,6 +34,7 @@ const (
 	Object      Kind = "object"
 	Resource    Kind = "resource"
 	Manifest    Kind = "manifest"
+	Rollout     Kind = "rollout"
 )
 
 // Subject names a thing within a cluster or a stack.
@@ -64,6 +66,8 @@ type Side struct {
 	ciphertexts map[string]string
 	// planned holds every resource, for its cost.
 	planned []resource
+	// rings have the clusters under their keys in the stack file.
+	rings []rollout.Ring
 	// renames hold the clusters' keys in the stack file. The maps above go by first keys, as the plan does.
 	renames stackfile.Renames
 }
@@ -105,6 +109,7 @@ func Read(out Output) (Side, error) {
 	for _, r := range p.Resources {
 		s.place(r)
 	}
+	s.placeRings(p)
 	s.ciphertexts, err = ciphertexts(out.StackFile)
 	return s, err
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/keelson-platform/keelson/internal/base/names"
 	"github.com/keelson-platform/keelson/internal/declare/dryrun"
+	"github.com/keelson-platform/keelson/internal/operate/rollout"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 	"github.com/keelson-platform/keelson/stacks"
 )
@@ -15,6 +16,8 @@ type Plan struct {
 	// Resources are sorted by URN.
 	Resources []Resource         `json:"resources"`
 	Clusters  map[string]Cluster `json:"clusters"`
+	// Rollout is nil for a stack without rings.
+	Rollout *Rollout `json:"rollout,omitempty"`
 
 	lateTransform bool
 }
@@ -25,6 +28,14 @@ type Resource = dryrun.Resource
 // Cluster is the order in which a cluster's add-ons are installed.
 type Cluster struct {
 	Waves [][]string `json:"waves"`
+	// Ring is the number of the ring in which it gets them.
+	Ring int `json:"ring,omitempty"`
+}
+
+// Rollout is the order in which a change reaches the clusters. It has them under their keys in the stack file.
+type Rollout struct {
+	Rings []rollout.Ring `json:"rings"`
+	Soak  string         `json:"soak"`
 }
 
 // Of plans a stack. It needs no credentials, network or Pulumi CLI.
@@ -32,6 +43,10 @@ func Of(stack *stacks.Stack) (*Plan, error) {
 	p, err := run(dryrun.SettingOf(stack), stack.Declare)
 	if err != nil {
 		return nil, err
+	}
+	rings := rollout.PlanOf(stack)
+	if len(rings.Rings) > 0 {
+		p.Rollout = &Rollout{Rings: rings.Shown(stackfile.RenamesOf(stack).FileKeys).Rings, Soak: rings.Soak.String()}
 	}
 	for _, c := range stack.Clusters {
 		waves := [][]string{}
@@ -42,7 +57,7 @@ func Of(stack *stacks.Stack) (*Plan, error) {
 			}
 			waves = append(waves, steps)
 		}
-		p.Clusters[c.Key] = Cluster{waves}
+		p.Clusters[c.Key] = Cluster{Waves: waves, Ring: rings.RingOf(c.Key)}
 	}
 	return p, nil
 }

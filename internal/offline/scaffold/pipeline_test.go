@@ -220,6 +220,8 @@ func TestOnlyTheBranchsNewestCommitDeploys(t *testing.T) {
 		wantTexts(t, calls, "aws role-deploy for sts.amazonaws.com 14400\nup|dev|--yes key-of-deploy\n")
 		_, calls = r.run("deploy dev", 1, "ONLY_STACK=dev", "REMOVE_ADDON=a, b", "ALLOW_DELETE=$(date) --sandbox", "up_code=1")
 		wantTexts(t, calls, "up|dev|--yes|--remove-addon=a, b|--allow-delete=$(date) --sandbox key-of-deploy\n")
+		_, calls = r.run("deploy dev", 0, "ONLY_STACK=dev", "THROUGH_RING=0", "SKIP_UPGRADE_CHECK=all")
+		wantTexts(t, calls, "up|dev|--yes|--through-ring=0|--skip-upgrade-check=all key-of-deploy\n")
 
 		for env, want := range map[string]string{"ALLOW_DELETE=vpc": "must name its one stack", "SKIP_UPGRADE_CHECK=all": "must name its one stack", "aws_code=254": "cannot assume role-deploy"} {
 			log, calls := r.run("deploy dev", 1, env)

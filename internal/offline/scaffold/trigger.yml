@@ -23,4 +23,5 @@ keelson {{.Folder}}:
           stack: $[[ inputs.stack ]]
           remove-addon: $[[ inputs.remove-addon ]]
           allow-delete: $[[ inputs.allow-delete ]]
+          through-ring: $[[ inputs.through-ring ]]
           skip-upgrade-check: $[[ inputs.skip-upgrade-check ]]

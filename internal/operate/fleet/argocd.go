@@ -19,8 +19,8 @@ type hubState struct {
 	err   error
 	// installed is false while there is no hub, or it does not serve Argo CD's kinds.
 	installed bool
-	// template is the ApplicationSet's source, and documents holds each Secret's part of it, by the cluster's key.
-	template     argo.Settings
+	// sets are those of the add-ons, and documents holds each Secret's part of their source, by the cluster's key.
+	sets         []argo.ApplicationSet
 	documents    map[string]string
 	applications map[string]argo.Application
 }
@@ -34,11 +34,11 @@ func (f Fleet) readHub(ctx context.Context) hubState {
 }
 
 func (h *hubState) read(ctx context.Context, hub *kube.Client) error {
-	var set argo.ApplicationSet
-	if err := hub.Get(ctx, argo.ApplicationSets.Named(gitops.SetName(h.stack)), &set); kube.IgnoreNotFound(err) != nil {
+	sets, err := kube.List[argo.ApplicationSet](ctx, hub, argo.ApplicationSets.Labelled(ofStack(h.stack)))
+	if kube.IgnoreNotFound(err) != nil {
 		return err
 	}
-	h.template = set.Spec.Template.Spec.Source
+	h.sets = slices.DeleteFunc(sets, func(s argo.ApplicationSet) bool { return !gitops.IsSetName(h.stack, s.Metadata.Name) })
 	all, err := kube.List[argo.Application](ctx, hub, argo.Applications.Labelled(ofStack(h.stack)))
 	if err != nil {
 		return kube.IgnoreNotFound(err)
@@ -62,9 +62,15 @@ func (h *hubState) read(ctx context.Context, hub *kube.Client) error {
 	return err
 }
 
-// parentSource returns the source that the ApplicationSet gives a cluster's parent.
+// parentSource returns the source that an ApplicationSet gives a cluster's parent, and the zero value if none does. Of
+// two that select a cluster which is changing its ring, the one that controls its parent counts.
 func (h hubState) parentSource(key string) (wanted argo.Settings, err error) {
-	wanted = h.template
+	controller := controllerOf(h.applications[gitops.ParentName(h.stack, key)].Metadata)
+	for _, set := range h.sets {
+		if set.Selects(key) && (wanted.RepoURL == "" || set.Metadata.Name == controller) {
+			wanted = set.Spec.Template.Spec.Source
+		}
+	}
 	wanted.Helm.Values, err = gitops.FillValues(wanted.Helm.Values, names.Cluster(h.stack, key), h.documents[key])
 	return wanted, err
 }
@@ -83,8 +89,10 @@ func (h hubState) rows(ctx context.Context, c Cluster, l *look) []Row {
 		whole.Sync, whole.Reason = Unknown, parent.Silence()
 	case h.documents[c.Key] == "":
 		whole.Reason = "the hub has no Secret for this cluster, or it has lost its labels"
-	case h.template.RepoURL == "":
+	case len(h.sets) == 0:
 		whole.Reason = "the hub has no ApplicationSet for this stack"
+	case wanted.RepoURL == "":
+		whole.Reason = "the ApplicationSet of its ring does not list it yet"
 	case err != nil:
 		whole.Reason = "the ApplicationSet is not as Keelson writes it: " + err.Error()
 	case !generated || parent.Spec.Source.Settings != wanted:

@@ -43,7 +43,7 @@ func TestAParentIsJudgedByItsSetAndItsSecret(t *testing.T) {
 					_, _ = fmt.Fprintf(w, `{"items": [{"metadata": {"name": "dev.shop", %s}, "spec": %s,
 						"status": {"sync": {"status": "Synced", "comparedTo": %[2]s}}}]}`, labels, source(tt.parent))
 				case path.Base(r.URL.Path) != "secrets":
-					_, _ = io.WriteString(w, `{"spec": {"template": {"spec": `+source(tt.set)+`}}}`)
+					_, _ = io.WriteString(w, list(`{"metadata": {"name": "dev.infra-charts"}, "spec": {"template": {"spec": `+source(tt.set)+`}}}`))
 				case tt.viewRole:
 					w.WriteHeader(http.StatusForbidden)
 				default:

@@ -158,8 +158,8 @@ func (s *server) setArgo(t *testing.T, state argoState) {
 			name, gitops.ClusterLabel, gitops.PausedAnnotation, state.paused && name == childName,
 			source(values), gitops.TeamProjectName("dev", "team"), reconciled.Format(time.RFC3339), health)
 	}
-	s.answers[argoResources+"applicationsets/"+gitops.SetName("dev")] = `{"spec": {"template": {"spec": {"source": ` + source(template) + `}}}}`
-	s.answers[argoResources+"applicationsets"] = list(fmt.Sprintf(`{"metadata": {"name": %q},
+	addons := `{"metadata": {"name": "dev.infra-charts"}, "spec": {"template": {"spec": {"source": ` + source(template) + `}}}}`
+	s.answers[argoResources+"applicationsets"] = list(addons, fmt.Sprintf(`{"metadata": {"name": %q},
 		"spec": {"generators": [{"list": {"elements": [{"app": "shop", "cluster": "a", "team": "team", "source": %s}]}}]}}`,
 		apps.SetName("dev", false), source(values)))
 	s.answers[argoResources+"applications"] = list(application(parentName), application(childName))

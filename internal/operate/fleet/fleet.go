@@ -38,6 +38,8 @@ type Cluster struct {
 	// Client is nil for a cluster that has not been deployed.
 	Client       *kube.Client
 	Helm, GitOps *addon.Set
+	// Set is the name of the ApplicationSet that the stack file gives it, if Argo CD delivers to it.
+	Set string
 }
 
 // The states of a Row. Argo CD adds its own, such as Suspended.
@@ -100,12 +102,17 @@ func reasons(all ...string) string {
 // Status reads every add-on's state. What cannot be reached is a row, not an error.
 func (f Fleet) Status(ctx context.Context) []Row {
 	hub := f.readHub(ctx)
+	return f.eachCluster(func(c Cluster) []Row { return c.status(ctx, hub) })
+}
+
+// eachCluster reads several clusters at once, and returns their rows in order.
+func (f Fleet) eachCluster(read func(Cluster) []Row) []Row {
 	rows := make([][]Row, len(f.Clusters))
 	var reads errgroup.Group
 	reads.SetLimit(concurrentReads)
 	for i, c := range f.Clusters {
 		reads.Go(func() error {
-			rows[i] = c.status(ctx, hub)
+			rows[i] = read(c)
 			return nil
 		})
 	}

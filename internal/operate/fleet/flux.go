@@ -2,6 +2,10 @@ package fleet
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/keelson-platform/keelson/components/addon"
@@ -51,14 +55,36 @@ func (l *look) verify(ctx context.Context, r helmRelease) Row {
 		}
 		return row
 	}
+	var record helmstate.Record
 	if err == nil {
-		row, _, err = l.deployedRow(ctx, history, nil)
+		row, record, err = l.deployedRow(ctx, history, nil)
+	}
+	if err == nil && row.Fine() {
+		row, err = l.withValues(ctx, row, r, record)
 	}
 	if err != nil {
 		return Row{Sync: Unknown, Health: Unknown, Reason: err.Error()}
 	}
 	row.needsRepair = false // Flux puts it back within minutes.
 	return row
+}
+
+// withValues notices values that Flux has yet to apply. They are in a ConfigMap, so a change to them gives the HelmRelease
+// no new generation, and it goes on saying that it is ready.
+func (l *look) withValues(ctx context.Context, row Row, r helmRelease, deployed helmstate.Record) (Row, error) {
+	var values struct{ Data map[string]string }
+	if err := l.client.Get(ctx, kube.Resource("v1", "configmaps").In(flux.Namespace).Named(r.Metadata.Name), &values); err != nil {
+		return row, kube.IgnoreNotFound(err) // Flux reports that itself.
+	}
+	var wanted, given map[string]any
+	encoded, _ := json.Marshal(deployed.Config) // It was decoded from JSON. Decoding both alike makes their numbers comparable.
+	if err := errors.Join(json.Unmarshal([]byte(values.Data[flux.ValuesKey]), &wanted), json.Unmarshal(encoded, &given)); err != nil {
+		return row, fmt.Errorf("read the values of %s: %w", r.Metadata.Name, err)
+	}
+	if len(wanted)+len(given) > 0 && !reflect.DeepEqual(wanted, given) {
+		row.Sync, row.Reason = OutOfSync, "Flux has not applied its new values yet"
+	}
+	return row, nil
 }
 
 func (r helmRelease) row() Row {

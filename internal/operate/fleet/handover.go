@@ -95,5 +95,5 @@ func (f Fleet) Tidy(ctx context.Context) error {
 			err = errors.Join(err, kube.IgnoreNotFound(f.Hub.Delete(ctx, argo.Applications.Named(a.Name))))
 		}
 	}
-	return errors.Join(err, f.Forget(ctx), f.resume(ctx))
+	return errors.Join(err, f.claimParents(ctx), f.Forget(ctx), f.resume(ctx))
 }

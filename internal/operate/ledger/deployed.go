@@ -18,6 +18,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/client/stackstate"
+	"github.com/keelson-platform/keelson/internal/operate/rollout"
 	"github.com/keelson-platform/keelson/internal/render/flux"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
@@ -49,6 +50,7 @@ func Deployed(stack string, resources []apitype.ResourceV3) Inventory {
 	}
 	in.Certificates, in.ConfiguredAddons = stackstate.Certificates(resources), stackstate.ConfiguredAddons(resources)
 	in.DetailedEntries, in.NodeGroups = stackstate.DetailedEntries(resources), stackstate.NodeGroups(resources)
+	in.Rollout = rollout.Read(in.live)
 	listed := in.readHub()
 	for _, r := range in.live {
 		in.readAWS(r)

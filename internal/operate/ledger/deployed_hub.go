@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/base/kubeconfig"
+	"github.com/keelson-platform/keelson/internal/base/names"
 	"github.com/keelson-platform/keelson/internal/base/options"
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/base/urns"
@@ -18,7 +20,7 @@ import (
 // readHub takes what the stack's objects on the hub have Argo CD deliver. It returns the add-ons that the clusters'
 // Secrets list, however they are delivered.
 func (in *reading) readHub() (listed map[Identity]bool) {
-	var template string
+	templates := gitops.Templates{}
 	var secrets []apitype.ResourceV3
 	for _, r := range in.live {
 		if !strings.HasPrefix(string(r.Type), "kubernetes:") || !own(r, urns.Hub) && !own(r, urns.Membership) && !own(r, urns.Registration) {
@@ -32,15 +34,15 @@ func (in *reading) readHub() (listed map[Identity]bool) {
 			secrets = append(secrets, r)
 		case kind == "AppProject" && isTeams:
 			in.Things = append(in.Things, Thing{Identity: Identity{Kind: Team, Name: team}, Keeps: true})
-		case kind == "ApplicationSet" && name == gitops.SetName(in.Stack):
-			template = tree.Get[string](r.Inputs, "spec", "template", "spec", "source", "helm", "values")
+		case kind == "ApplicationSet" && gitops.IsSetName(in.Stack, name):
+			templates[name] = tree.Get[string](r.Inputs, "spec", "template", "spec", "source", "helm", "values")
 		case kind == "ApplicationSet":
 			in.Things = append(in.Things, AppsOf(r.Inputs)...)
 		}
 	}
 	listed = map[Identity]bool{}
 	for _, secret := range secrets {
-		in.readSecret(secret, template, listed)
+		in.readSecret(secret, templates, listed)
 	}
 	for _, r := range in.live {
 		if tree.Get[string](r.Inputs, "metadata", "name") == gitops.RecordName(in.Stack) && r.Inputs["kind"] == "ConfigMap" {
@@ -76,7 +78,7 @@ func addonsOf(key string, r apitype.ResourceV3) (found []Identity) {
 	return found
 }
 
-func (in *reading) readSecret(secret apitype.ResourceV3, template string, listed map[Identity]bool) {
+func (in *reading) readSecret(secret apitype.ResourceV3, templates gitops.Templates, listed map[Identity]bool) {
 	key := label(secret, gitops.ClusterLabel)
 	in.Environments = append(in.Environments, label(secret, gitops.EnvironmentLabel))
 	site, reachable := in.Sites[key]
@@ -84,7 +86,8 @@ func (in *reading) readSecret(secret apitype.ResourceV3, template string, listed
 		return
 	}
 	site.Delivery = gitops.Delivery(label(secret, gitops.DeliveryLabel))
-	delivered := gitops.ReadDocuments(template, annotation(secret, gitops.StepsAnnotation))
+	set := cmp.Or(templates.SetOf(names.Cluster(in.Stack, key)), gitops.SetName(in.Stack)) // Its Secret may be ahead of its set.
+	delivered := gitops.ReadDocuments(templates[set], annotation(secret, gitops.StepsAnnotation))
 	for _, identity := range addonsOf(key, secret) {
 		listed[identity] = true
 		found, byArgoCD := delivered[identity.Name]

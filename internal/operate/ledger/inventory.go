@@ -15,6 +15,7 @@ import (
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/client/stackstate"
+	"github.com/keelson-platform/keelson/internal/operate/rollout"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
@@ -166,6 +167,9 @@ type Inventory struct {
 	DetailedEntries []string
 	// NodeGroups are the deployed ones, by their names in Pulumi.
 	NodeGroups map[string]stackstate.NodeGroup
+
+	// Rollout says how far the last change has come through the rings.
+	Rollout rollout.State
 
 	// Production and Teams are those of the stack file.
 	Production bool

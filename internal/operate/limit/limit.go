@@ -38,6 +38,7 @@ func New(stack string, keys []string, state []apitype.ResourceV3) *Limit {
 		return nil
 	}
 	l := &Limit{Keys: keys, Sets: map[string]apitype.ResourceV3{}, state: state, owners: map[resource.URN]string{}}
+	sets, templates := map[string]apitype.ResourceV3{}, gitops.Templates{}
 	for _, r := range state { // Each comes after its parent.
 		l.owners[r.URN] = ownerByName(r.URN)
 		if parents := l.owners[r.Parent]; parents != "" {
@@ -49,11 +50,12 @@ func New(stack string, keys []string, state []apitype.ResourceV3) *Limit {
 		case isCluster(r.URN.QualifiedType().String()) && !l.Has(name):
 			l.Others = append(l.Others, name)
 		case r.Inputs["kind"] == "ApplicationSet" && !r.Delete:
-			for _, key := range keys {
-				if gitops.HasRevision(Template(r), names.Cluster(stack, key)) {
-					l.Sets[key] = r
-				}
-			}
+			sets[name], templates[name] = r, Template(r)
+		}
+	}
+	for _, key := range keys {
+		if name := templates.SetOf(names.Cluster(stack, key)); name != "" {
+			l.Sets[key] = sets[name]
 		}
 	}
 	slices.Sort(l.Others)

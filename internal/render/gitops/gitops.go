@@ -54,6 +54,8 @@ type Fleet struct {
 	Shared *addon.Set
 	// Clusters are by their keys in the stack file.
 	Clusters map[string]*addon.Set
+	// Rings holds the number of each cluster's ring. Without rings, all have the same.
+	Rings map[string]int
 }
 
 // SetName is the name of a stack's ApplicationSet.

@@ -21,11 +21,6 @@ func revisionOf(clusterName string) *regexp.Regexp {
 	return regexp.MustCompile("^(.*?index \\(dict(?: `[^`]*` `[^`]*`)*? `" + regexp.QuoteMeta(clusterName) + "` `)[^`]*")
 }
 
-// HasRevision reports whether a values template is that of a cluster, which is given by its name in Argo CD.
-func HasRevision(valuesTemplate, clusterName string) bool {
-	return revisionOf(clusterName).MatchString(valuesTemplate)
-}
-
 // Definitions returns a cluster's add-ons as charts/keelson has them once it has applied the cluster's overrides.
 func (f Fleet) Definitions(key string) addon.Values { return f.definitions(f.Clusters[key]) }
 

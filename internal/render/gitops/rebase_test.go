@@ -54,7 +54,7 @@ func TestRebasingChangesOneClusterAndNoOther(t *testing.T) {
 			t.Errorf("%s: got %s, and a whole update writes %s", name, document, whole)
 		}
 	}
-	if HasRevision(deployed, "dev-sho") || HasRevision("", "dev-shop") || !HasRevision(deployed, "dev-shop-eu") {
+	if sets := (Templates{"set": deployed, "other": ""}); sets.SetOf("dev-sho") != "" || sets.SetOf("dev-shop-eu") != "set" {
 		t.Error("a cluster's name is matched loosely")
 	}
 }

@@ -12,6 +12,8 @@ on:
         description: Add-ons that may be uninstalled from that stack, separated by commas
       allow-delete:
         description: What of it may be deleted or replaced, such as cluster/shop,vpc
+      through-ring:
+        description: The number of the last ring of that stack to change
       skip-upgrade-check:
         description: Upgrade checks to leave out on that stack, such as shop/insights
 
@@ -21,6 +23,7 @@ env:
   ONLY_STACK: ${{ inputs.stack }}
   REMOVE_ADDON: ${{ inputs.remove-addon }}
   ALLOW_DELETE: ${{ inputs.allow-delete }}
+  THROUGH_RING: ${{ inputs.through-ring }}
   SKIP_UPGRADE_CHECK: ${{ inputs.skip-upgrade-check }}
 
 jobs:

@@ -1,0 +1,110 @@
+package rollout
+
+import (
+	"maps"
+	"time"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
+
+	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/base/urns"
+)
+
+// The inputs of a ring's two markers. Both hold, for each cluster, the digest of what is planned and that of the values
+// which only a run knows.
+const (
+	ClustersInput = "clusters"
+	PlannedInput  = "planned"
+	ResolvedInput = "resolved"
+	// RoundInput counts how often a gate has been passed.
+	RoundInput = "round"
+)
+
+// Marker is what the state holds of the start or the gate of a ring.
+type Marker struct {
+	// Planned holds the digests, by the clusters' keys.
+	Planned map[string]string
+	Round   int
+	Written time.Time
+}
+
+// State is what a stack's state says of its rollouts.
+type State struct {
+	// Starts and Gates are by their names in Pulumi.
+	Starts, Gates map[string]Marker
+	// Complete holds the keys of the clusters that an update has brought up in full.
+	Complete map[string]bool
+}
+
+// Read needs none of the resources' secrets.
+func Read(resources []apitype.ResourceV3) State {
+	s := State{Starts: map[string]Marker{}, Gates: map[string]Marker{}, Complete: map[string]bool{}}
+	for _, r := range resources {
+		switch r.Type {
+		case urns.RingStart:
+			s.Starts[r.URN.Name()] = markerOf(r)
+		case urns.RingGate:
+			s.Gates[r.URN.Name()] = markerOf(r)
+		case urns.Teardown: // It is the last that an update writes of a cluster.
+			s.Complete[tree.Get[string](r.Inputs, "key")] = true
+		}
+	}
+	return s
+}
+
+func markerOf(r apitype.ResourceV3) Marker {
+	m := Marker{Planned: map[string]string{}, Round: int(tree.Get[float64](r.Inputs, RoundInput))}
+	for key, digests := range tree.Get[map[string]any](r.Inputs, ClustersInput) {
+		m.Planned[key] = tree.Get[string](digests, PlannedInput)
+	}
+	if r.Modified != nil {
+		m.Written = *r.Modified
+	}
+	return m
+}
+
+// Gate returns the zero value for a ring whose gate has never been passed.
+func (s State) Gate(ring int) Marker { return s.Gates[urns.RingName(ring)] }
+
+// Unfinished reports whether a change has begun in a ring, and has not passed its gate.
+func (s State) Unfinished(ring int) bool {
+	start, begun := s.Starts[urns.RingName(ring)]
+	return begun && (start.Written.After(s.Gate(ring).Written) || !maps.Equal(start.Planned, s.Gate(ring).Planned))
+}
+
+// Phase is how far a ring has come.
+type Phase string
+
+// The phases.
+const (
+	// Done is a ring that has passed its gate with what the stack file gives it.
+	Done Phase = "done"
+	// Unfinished is a ring in which a change is under way, or has failed.
+	Unfinished Phase = "unfinished"
+	// Waiting is a ring that has not been given what the stack file says.
+	Waiting Phase = "waiting"
+)
+
+// Progress is a ring with its phase.
+type Progress struct {
+	Ring
+	Phase Phase `json:"phase"`
+	// Since is when the ring was passed, or when its change began. It is zero while the ring waits.
+	Since time.Time `json:"since,omitzero"`
+}
+
+// Progress compares the state with what the stack file gives each ring.
+func (s State) Progress(rings []Ring, wanted Digests) []Progress {
+	var all []Progress
+	for _, ring := range rings {
+		p := Progress{Ring: ring, Phase: Waiting}
+		switch gate := s.Gate(ring.Number); {
+		case s.Unfinished(ring.Number):
+			p.Phase, p.Since = Unfinished, s.Starts[urns.RingName(ring.Number)].Written
+		case maps.Equal(gate.Planned, wanted[ring.Number]):
+			p.Phase, p.Since = Done, gate.Written
+		}
+		all = append(all, p)
+	}
+	return all
+}
