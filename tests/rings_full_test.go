@@ -137,6 +137,9 @@ func (s *ringsStory) tryStopping() {
 		first := s.startUp("dev", "--through-ring", "1")
 		wantRows(t, first.exits(0, "ring 0 (the hub and Argo CD) is healthy", "ring 1 (tier=argo) is healthy", "The rollout has stopped, as asked"),
 			`0 the hub and Argo CD done`, `1 tier=argo done`, `2 tier=helm waiting`)
+		if printed := first.stderr.String(); !strings.Contains(printed, "whether by-argo is ready") || strings.Contains(printed, "whether web is ready") {
+			t.Errorf("the upgrade checks are not those of the rings that change:\n%s", tail(printed))
+		}
 		s.wantTags(t, "second", s.byArgo)
 		s.wantTags(t, "first", s.byHelm, s.web, s.hub)
 		wantLast(t)

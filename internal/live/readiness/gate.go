@@ -15,6 +15,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/client/awscli"
 	"github.com/keelson-platform/keelson/internal/live/engine"
 	"github.com/keelson-platform/keelson/internal/operate/ledger"
+	"github.com/keelson-platform/keelson/internal/operate/rollout"
 	"github.com/keelson-platform/keelson/stacks"
 )
 
@@ -74,7 +75,7 @@ func rising(stack *stacks.Stack, changes []engine.Change) map[string]eksversion.
 		urn := resource.URN(change.URN)
 		key, _, _ := strings.Cut(urns.KeyOfControlPlane(urn.Name()), "/")
 		c := stack.Cluster(key)
-		if c == nil || urn.Type() != urns.EKSCluster && urn.Type() != urns.NodeGroup {
+		if c == nil || urn.Type() != urns.EKSCluster && urn.Type() != urns.NodeGroup || !rollout.PlanOf(stack).Reaches(c.Key) {
 			continue
 		}
 		switch op := apitype.OpType(change.Op); {

@@ -65,6 +65,11 @@ func (p Plan) RingOf(key string) int {
 	return HubRing
 }
 
+// Reaches reports whether this run comes to a cluster's control plane and nodes.
+func (p Plan) Reaches(key string) bool {
+	return p.Through == nil || slices.ContainsFunc(p.Rings, func(r Ring) bool { return r.Number <= *p.Through && slices.Contains(r.Clusters, key) })
+}
+
 // Shown returns the plan with other keys for its clusters, such as those of the stack file.
 func (p Plan) Shown(keys func([]string) []string) Plan {
 	p.Rings = slices.Clone(p.Rings)
