@@ -104,7 +104,8 @@ func (d *deployment) declareAppRoles() error {
 			if args.Policy, err = target.Policy(p.Role.Statements); err != nil {
 				return fmt.Errorf("application %s: %w", a.Name, err)
 			}
-			if target.Roles[appRoles+a.Name], err = podidentity.New(d.ctx, path.Join(p.Cluster, appRoles, a.Namespace, account), args, target.AWS); err != nil {
+			name, inTurn := path.Join(p.Cluster, appRoles, a.Namespace, account), d.turnOfNodes(d.Cluster(p.Cluster)).Hold()
+			if target.Roles[appRoles+a.Name], err = podidentity.New(d.ctx, name, args, target.AWS, inTurn); err != nil {
 				return fmt.Errorf("declare the role of application %s: %w", a.Name, err)
 			}
 		}

@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
+
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/base/late"
 	"github.com/keelson-platform/keelson/internal/base/options"
+	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/declare/hooks"
 	"github.com/keelson-platform/keelson/internal/declare/rings"
 	"github.com/keelson-platform/keelson/internal/operate/fleet"
@@ -33,6 +36,13 @@ func (d *deployment) checkLastRing() error {
 func (d *deployment) prepareRings() (err error) {
 	if len(d.options.Clusters) > 0 {
 		return nil
+	}
+	for _, urn := range d.ledger.Replacing() {
+		if key := urns.KeyOfControlPlane(resource.URN(urn).Name()); !d.rollout.Reaches(key) {
+			d.file.At("clusters", key).Refuse("take that edit back for this run, or do not stop before its ring",
+				"would be replaced, which waits for no ring, though the update is to stop after ring %d", *d.rollout.Through)
+			return nil
+		}
 	}
 	args := rings.Args{Rings: d.rollout.Rings, Deployed: d.ledger.Before.Rollout, Through: d.rollout.Through}
 	args.Runs = func(key string) bool { // One that has just been adopted runs too.
@@ -68,7 +78,10 @@ func (d *deployment) startRings() error {
 			d.noteLateValues(c, d.ringOfNodes(c), p.Set)
 		}
 	}
-	d.rings.Start(d.soak)
+	d.rings.Start(rings.Checks{
+		Soak:   func(ring rollout.Ring) error { return d.awaitRing(ring, fleet.Fleet.Soak) },
+		Revert: func(ring rollout.Ring) error { return d.awaitRing(ring, fleet.Fleet.Revert) },
+	})
 	return nil
 }
 
@@ -82,8 +95,7 @@ func (d *deployment) noteLateValues(c *Cluster, ring int, content addon.Values) 
 	}
 }
 
-// soak waits until a ring has been healthy for the stack's soak time.
-func (d *deployment) soak(ring rollout.Ring) error {
+func (d *deployment) awaitRing(ring rollout.Ring, wait hooks.RingWait) error {
 	var clusters []hooks.Cluster
 	for _, key := range ring.Clusters {
 		c := d.hooksOf(d.Cluster(key))
@@ -92,7 +104,7 @@ func (d *deployment) soak(ring rollout.Ring) error {
 		}
 		clusters = append(clusters, c)
 	}
-	return hooks.Soak(d.ctx, clusters, fleet.Fleet{Stack: d.Name, Renames: d.renames}, fleet.Soak{
+	return hooks.Gate(d.ctx, wait, clusters, fleet.Fleet{Stack: d.Name, Renames: d.renames}, fleet.Soak{
 		Name: ring.String(), For: d.rollout.Soak, Timeout: cmp.Or(d.options.Wait, options.DefaultWait), NoFlux: options.InSandbox(),
 	})
 }

@@ -3,6 +3,7 @@ package stacks
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/pulumi/pulumi-eks/sdk/v2/go/eks"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/base/urns"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
 // An update of some clusters declares the whole stack, so that extensions find every cluster. Pulumi answers from the
@@ -34,7 +36,8 @@ func (d *deployment) spareOtherClusters() error {
 		return nil
 	}
 	// Pulumi takes every provider for a target, and refuses a target that depends on a resource which it does not create.
-	// A provider waits for its cluster's access entries and nodes, and a marker for the applications' sets.
+	// A provider waits for its cluster's access entries and nodes, a marker for the applications' sets, and a cluster's
+	// record for the set of a ring that may be new.
 	detach := func(ctx context.Context, r *pulumi.ResourceTransformArgs) *pulumi.ResourceTransformResult {
 		r.Opts.DependsOn = slices.DeleteFunc(r.Opts.DependsOn, func(needed pulumi.Resource) bool {
 			awaited, _ := internals.UnsafeAwaitOutput(ctx, needed.URN()) // The engine has sent it, so it is known.
@@ -44,7 +47,8 @@ func (d *deployment) spareOtherClusters() error {
 		return &pulumi.ResourceTransformResult{Props: r.Props, Opts: r.Opts}
 	}
 	return d.ctx.RegisterStackTransformation(func(r *pulumi.ResourceTransformationArgs) *pulumi.ResourceTransformationResult {
-		if r.Type == urns.KubernetesProvider || r.Type == urns.Teardown { // The engine lets only a resource's own transform change its dependencies.
+		isRecord := strings.HasSuffix(r.Name, "/"+gitops.RecordName(d.Name))
+		if r.Type == urns.KubernetesProvider || r.Type == urns.Teardown || isRecord { // The engine lets only a resource's own transform change its dependencies.
 			return &pulumi.ResourceTransformationResult{Props: r.Props, Opts: append(slices.Clip(r.Opts), pulumi.Transforms([]pulumi.ResourceTransform{detach}))}
 		}
 		args, isCluster := r.Props.(*eks.ClusterArgs)

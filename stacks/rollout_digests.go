@@ -14,6 +14,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/declare/dryrun"
 	"github.com/keelson-platform/keelson/internal/declare/rings"
 	"github.com/keelson-platform/keelson/internal/operate/rollout"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
 // digestRings sums up what each cluster gets in each ring. It goes by the planned resources, so that whatever changes
@@ -78,7 +79,23 @@ func (s *Stack) received(c *Cluster, ring int, planned []dryrun.Resource) addon.
 			all[step.String()] = s.contentOfStep(step)
 		}
 	}
+	if c.Delivery == ArgoCD && ring == s.rollout.RingOf(c.Key) {
+		all["hub"] = s.receivedThroughHub(c)
+	}
 	return all
+}
+
+// receivedThroughHub returns where a cluster's parent Application reads its chart, and the patches of the cluster's Secret
+// and of its ApplicationSet. The rest of those two is the add-ons, labels and other clusters.
+func (s *Stack) receivedThroughHub(c *Cluster) addon.Values {
+	fleet := s.gitOpsFleet()
+	content, own := addon.Values{"source": fleet.Source()}, []string{fleet.Sets()[c.Key], gitops.SecretName(s.Name, c.Key)}
+	for _, r := range s.planned {
+		if len(r.Patched) > 0 && slices.Contains(own, tree.Get[string](r.Inputs, "metadata", "name")) {
+			content[r.Type] = r.Patched
+		}
+	}
+	return content
 }
 
 func (s *Stack) contentOfStep(step *addon.Step) addon.Values {
@@ -91,11 +108,8 @@ func (s *Stack) contentOfStep(step *addon.Step) addon.Values {
 		return content
 	}
 	content["chart"] = strings.Join([]string{r.Chart.Repo, r.Chart.Name, r.Chart.Version, r.Folder.Path, r.Folder.Digest}, " ")
-	if r.Folder.Path != "" { // Argo CD and Flux read the folder at this revision.
-		content["revision"] = s.Spec.GitOps.Revision
-	}
 	if step.Phase == addon.Release {
-		content["values"] = r.Values
+		content["values"], content["unstable"] = r.Values, fmt.Sprint(r.Unstable)
 	}
 	return content
 }

@@ -8,8 +8,10 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/pulumi/pulumi-aws/sdk/v6/go/aws/sqs"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/declare/accounted"
 	"github.com/keelson-platform/keelson/internal/operate/ledger"
@@ -61,20 +63,22 @@ func TestARingIsKeyedOnAllThatItReceivesAndNoMore(t *testing.T) {
 	}
 	const everyAddon, everyNode = "1/a 1/f 1/h 2/hub 2/shop", "0/hub 1/a 1/f 1/h 2/shop"
 	for edit, want := range map[string]string{
-		addons("metrics-server: {}", "metrics-server: {values: {replicas: 3}}"):                     everyAddon,
-		addons("metrics-server: {}", "metrics-server: {version: 3.12.0}"):                           everyAddon,
-		addons("a@example.com", "b@example.com"):                                                    everyAddon,
-		addons("kube-prometheus-stack: {}", "kube-prometheus-stack: {values: {x: 1}}"):              everyAddon,
-		addons("kube-prometheus-stack: {}", "kube-prometheus-stack: {version: 88.0.0}"):             "0/hub " + everyAddon, // Argo CD needs its CRDs.
-		addons("metrics-server: {}", "metrics-server: {}, argo-cd: {values: {x: 1}}"):               "0/hub",
-		"nodeGroups: {system: {diskGiB: 77}}":                                                       everyNode,
-		"eksAddons: {coredns: {values: {replicaCount: 3}}}":                                         everyNode,
-		"patches: [{type: " + urns.LaunchTemplate + ", name: h/*, set: {ebsOptimized: 'true'}}]":    "1/h",
-		strings.Replace(ringedClusters(""), `shop: {version: "1.35"`, `shop: {version: "1.36"`, 1):  "2/shop",
-		ringedClusters("paused: true"):                                                              "2/shop",
-		ringedClusters("labels: {team: web}"):                                                       "",
-		"rollout: {rings: [{tier: canary}], soak: 1h}":                                              "",
-		`access: {admins: ["arn:aws:iam::111111111111:role/other"], publicCidrs: [203.0.113.0/24]}`: "",
+		addons("metrics-server: {}", "metrics-server: {values: {replicas: 3}}"):                                                         everyAddon,
+		addons("metrics-server: {}", "metrics-server: {version: 3.12.0}"):                                                               everyAddon,
+		addons("a@example.com", "b@example.com"):                                                                                        everyAddon,
+		addons("kube-prometheus-stack: {}", "kube-prometheus-stack: {values: {x: 1}}"):                                                  everyAddon,
+		addons("kube-prometheus-stack: {}", "kube-prometheus-stack: {version: 88.0.0}"):                                                 "0/hub " + everyAddon, // Argo CD needs its CRDs.
+		addons("metrics-server: {}", "metrics-server: {}, argo-cd: {values: {x: 1}}"):                                                   "0/hub",
+		"nodeGroups: {system: {diskGiB: 77}}":                                                                                           everyNode,
+		"eksAddons: {coredns: {values: {replicaCount: 3}}}":                                                                             everyNode,
+		"patches: [{type: " + urns.LaunchTemplate + ", name: h/*, set: {ebsOptimized: 'true'}}]":                                        "1/h",
+		strings.Replace(ringedClusters(""), `shop: {version: "1.35"`, `shop: {version: "1.36"`, 1):                                      "2/shop",
+		`gitops: {repo: "https://git.example.com/platform.git", revision: v2}`:                                                          "1/a 1/f 2/shop",
+		`patches: [{type: "kubernetes:argoproj.io/v1alpha1:ApplicationSet", name: infra-charts, set: {spec: {goTemplateOptions: []}}}]`: "2/shop",
+		ringedClusters("paused: true"):                                                                                                  "2/shop",
+		ringedClusters("labels: {team: web}"):                                                                                           "",
+		"rollout: {rings: [{tier: canary}], soak: 1h}":                                                                                  "",
+		`access: {admins: ["arn:aws:iam::111111111111:role/other"], publicCidrs: [203.0.113.0/24]}`:                                     "",
 	} {
 		after, err := newProject(t).valid(ringed().with(edit)).digestRings()
 		var changed []string
@@ -157,6 +161,38 @@ func TestStoppingAfterARingLeavesOutOnlyTheRunningClustersOfLaterOnes(t *testing
 	} {
 		if slices.Contains(order, resource) != want {
 			t.Errorf("%s is declared: %t, want %t", resource, !want, want)
+		}
+	}
+}
+
+// blocking is an add-on whose resources in AWS are in a component, which it finishes in the SDK's own way.
+type blocking struct{ noSettings }
+
+func (*blocking) Provision(ctx *pulumi.Context, name string, _ addon.Cluster, opts ...pulumi.ResourceOption) ([]pulumi.Resource, error) {
+	var own pulumi.ResourceState
+	if err := ctx.RegisterComponentResource("example:index:Queues", name, &own, opts...); err != nil {
+		return nil, err
+	}
+	queue, err := sqs.NewQueue(ctx, name, nil, pulumi.Parent(&own))
+	if err != nil {
+		return nil, err
+	}
+	return []pulumi.Resource{queue}, ctx.RegisterResourceOutputs(&own, pulumi.Map{})
+}
+
+func TestAnAddonsResourcesInAWSWaitForTheirRingWithoutBlockingTheProgram(t *testing.T) {
+	p := newProject(t)
+	p.Addons = append(slices.Clip(p.Addons), &addon.Addon{
+		Name: "queues", Namespace: "queues", Chart: addon.Chart{Repo: "https://charts.example.com", Name: "queues", Version: "1.0.0"},
+		Settings: func() addon.Settings { return &blocking{} },
+	})
+	order, err := declaredOrder(p.valid(ringed().with("addons: {queues: {}, karpenter: {}}")), "hub", "a", "f", "h", "shop")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, member := range []string{"Queue shop/queues", "Queue shop/karpenter-interruptions", "Role shop/karpenter-nodes"} {
+		if slices.Index(order, member) < slices.Index(order, "Start ring-2") {
+			t.Errorf("%s does not wait for its ring", member)
 		}
 	}
 }

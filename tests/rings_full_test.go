@@ -64,6 +64,10 @@ func TestAChangeGoesRingByRing(t *testing.T) {
 	s.up("dev")
 	s.hub, s.byHelm, s.byArgo, s.web = s.cluster("dev", "hub"), s.cluster("dev", "by-helm"), s.cluster("dev", "by-argo"), s.cluster("dev", "web")
 
+	s.step("--cluster works while the rings are not deployed yet", func(*testing.T) {
+		s.set("dev", helmFirst)
+		s.ok("preview", "dev", "--sandbox", "--cluster", "by-argo", "--expect-no-changes")
+	})
 	s.tryArranging("rings come to a running stack, and touch no workload", helmFirst, "dev.infra-charts.ring-2")
 	s.tryBreakingHelm()
 	s.tryArranging("clusters change their rings, and no workload is touched", argoFirst, "dev.infra-charts.ring-1")
@@ -72,6 +76,11 @@ func TestAChangeGoesRingByRing(t *testing.T) {
 	s.tryPlainPulumi()
 	s.tryNewCluster()
 	s.tryArranging("the rings go again, and no workload is touched", "rollout: {}", "dev.infra-charts")
+	s.step("a stack whose rollout has stopped is destroyed", func(*testing.T) {
+		s.set("dev", argoFirst)
+		s.up("dev", "--through-ring", "0")
+		s.ok("destroy", "dev", "--sandbox")
+	})
 }
 
 func (s *ringsStory) tryArranging(name, rollout, canarySet string) {
@@ -99,7 +108,7 @@ func (s *ringsStory) tryBreakingHelm() {
 		s.startUp("dev").exits(1, "The rollout stopped in ring 1 (tier=helm), on by-helm.", "by-helm/cert-manager/release")
 		wantRows(t, s.start("status", "dev", "--sandbox").exits(2), `1 tier=helm unfinished`, `2 tier=argo waiting`, `3 the rest waiting`)
 		s.setTag("first")
-		wantRows(t, s.up("dev"), `1 tier=helm done`, `3 the rest done`)
+		wantRows(t, s.up("dev"), `1 tier=helm done 20\S+`, `3 the rest done`)
 		s.wantTags(t, "first", s.byHelm)
 		wantLast(t)
 		wantSecond(t)
@@ -162,10 +171,10 @@ func (s *ringsStory) tryPlainPulumi() {
 	s.step("plain pulumi stops at the canary too, and its revert heals it", func(t *testing.T) {
 		wantLast := s.lastRingUntouched()
 		s.setTag("broken")
-		s.inShell("dev", "KEELSON_ADDON_WAIT=5s pulumi up --yes --skip-preview || exit 1").exits(1, "ring 1 (tier=argo) has not been healthy")
+		s.inShell("dev", "KEELSON_ADDON_WAIT=5s pulumi up --yes --skip-preview --continue-on-error || exit 1").exits(1, "ring 1 (tier=argo) has not been healthy")
 		s.hub.awaitHeldBack("dev.by-argo", "dev.by-argo.cert-manager")
 		s.setTag("second")
-		s.inShell("dev", "pulumi up --yes --skip-preview").exits(0, "ring 1 (tier=argo) is healthy")
+		s.inShell("dev", "pulumi up --yes --skip-preview").exits(0, "ring 1 (tier=argo) goes back to what it had")
 		s.wantTags(t, "second", s.byArgo)
 		wantLast(t)
 	})

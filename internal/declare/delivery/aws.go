@@ -110,7 +110,8 @@ func (t Target) provision(ctx *pulumi.Context, name string, facts addon.Cluster,
 	}()
 	created := pulumi.DependsOn(t.Cluster.Created)
 	if t.turn.Waits() { // A team's component that waited for its ring would block the program, so only its resources do.
-		return p.Provision(ctx, name, facts, t.AWS, t.Late.FillInputs(created, t.turn.Hold()))
+		waits := pending.ForCustom{ResourceOption: pulumi.Composite(created, t.turn.Hold())}
+		return p.Provision(ctx, name, facts, t.AWS, waits, t.Late.FillInputs(waits))
 	}
 	return p.Provision(ctx, name, facts, t.AWS, created, t.Late.FillInputs())
 }

@@ -14,15 +14,18 @@ import (
 	"github.com/keelson-platform/keelson/internal/operate/fleet"
 )
 
-// Soak is the body of a ring's gate. An interrupt ends it, since Pulumi would otherwise wait for it to run its course.
-func Soak(program *pulumi.Context, clusters []Cluster, f fleet.Fleet, soak fleet.Soak) error {
+// RingWait is one of the ways to wait for a ring, such as fleet.Fleet.Soak.
+type RingWait func(fleet.Fleet, context.Context, fleet.Soak) error
+
+// Gate is the body of a ring's gate. An interrupt ends it, since Pulumi would otherwise wait for it to run its course.
+func Gate(program *pulumi.Context, wait RingWait, clusters []Cluster, f fleet.Fleet, soak fleet.Soak) error {
 	ctx, stop := signal.NotifyContext(program.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	if err := connect(ctx, &f, clusters); err != nil {
 		return err
 	}
 	soak.Say = func(line string) { _ = program.Log.Info(line, nil) } // Progress that is lost is no reason to stop.
-	return f.Soak(ctx, soak)
+	return wait(f, ctx, soak)
 }
 
 // connect adds clusters and their hub to a fleet.

@@ -10,14 +10,20 @@ import (
 	"github.com/keelson-platform/keelson/internal/base/tree"
 )
 
+// ForCustom marks an option that is not for components. See FillInputs.
+type ForCustom struct{ pulumi.ResourceOption }
+
 // FillInputs is the option that fills the marks in the inputs of a resource and of its children, also in JSON text.
-// It gives further options to those of them that are no components. A second transformation would undo that.
-func (v Values) FillInputs(forCustom ...pulumi.ResourceOption) pulumi.ResourceOption {
+// It also gives each of forCustom to those that are no components, and takes it from those that are. A transformation
+// of its own could not do that, since Pulumi keeps only the options that the last one returns.
+func (v Values) FillInputs(forCustom ...ForCustom) pulumi.ResourceOption {
 	return pulumi.Transformations([]pulumi.ResourceTransformation{
 		func(args *pulumi.ResourceTransformationArgs) *pulumi.ResourceTransformationResult {
-			opts := args.Opts
+			opts := slices.DeleteFunc(slices.Clone(args.Opts), func(o pulumi.ResourceOption) bool { _, is := o.(ForCustom); return is })
 			if _, isCustom := args.Resource.(pulumi.CustomResource); isCustom {
-				opts = slices.Concat(opts, forCustom)
+				for _, o := range forCustom {
+					opts = append(opts, o)
+				}
 			}
 			return &pulumi.ResourceTransformationResult{Props: tree.Rewrite(args.Props, v.fillInput), Opts: opts}
 		},

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
@@ -24,16 +25,17 @@ type markers struct {
 	later []*stage
 
 	clusters pulumi.Map
-	// started says that this run has written the start, and moved that a running cluster's digests changed with that.
-	started, moved atomic.Bool
+	// round counts the changes that have begun in the ring. The gate holds the last that has passed.
+	round int
+	// moved says that this run has begun one for a running cluster.
+	moved atomic.Bool
 }
 
 func (m *markers) writeStart() error {
-	m.clusters = m.digests()
-	hook, err := m.hook("start", true, func(args *pulumi.ResourceHookArgs) error {
-		m.started.Store(true)
-		m.moved.Store(m.changesWhatRuns(args))
-		if m.ctx.DryRun() || !m.moved.Load() {
+	deployed := m.Deployed.Start(m.stage.Number)
+	m.clusters, m.round = m.digests(), deployed.Round
+	marker, changed, err := m.write(urns.RingStart, pulumi.Map{}, &pulumi.ResourceHookOptions{OnDryRun: true}, func(args *pulumi.ResourceHookArgs) error {
+		if m.moved.Store(m.changesWhatRuns(args)); m.ctx.DryRun() || !m.moved.Load() {
 			return nil
 		}
 		return m.ctx.Log.Info(fmt.Sprintf("The change goes to %s.", m.stage), nil)
@@ -41,12 +43,15 @@ func (m *markers) writeStart() error {
 	if err != nil {
 		return err
 	}
-	return m.write(urns.RingStart, pulumi.Map{rollout.ClustersInput: m.clusters}, hook)
+	if changed {
+		m.round++
+	}
+	return m.record(marker, deployed, changed)
 }
 
-// writeGate counts a round whenever the ring has started anew. So a revert, which brings back the digests that the gate
-// holds already, is waited for like any change.
-func (m *markers) writeGate(check Check) error {
+// writeGate has the round among its inputs. So its hook also runs after a revert, which brings back the digests that the
+// gate holds already.
+func (m *markers) writeGate(checks Checks) error {
 	m.stage.mu.Lock()
 	members := slices.Clone(m.stage.members)
 	m.stage.mu.Unlock()
@@ -55,25 +60,30 @@ func (m *markers) writeGate(check Check) error {
 			return err
 		}
 	}
-	round := m.Deployed.Gate(m.stage.Number).Round
-	if m.started.Load() || m.Deployed.Unfinished(m.stage.Number) {
-		round++
-	}
-	hook, err := m.hook("wait for its health", false, func(args *pulumi.ResourceHookArgs) error {
-		if !m.mustSoak(args) {
-			return nil
+	marker, changed, err := m.write(urns.RingGate, pulumi.Map{rollout.RoundField: pulumi.Int(m.round)}, nil, func(args *pulumi.ResourceHookArgs) error {
+		switch {
+		case m.mustSoak(args):
+			return checks.Soak(m.stage.Ring)
+		case m.reverts(args):
+			return checks.Revert(m.stage.Ring)
 		}
-		return check(m.stage.Ring)
+		return nil
 	})
 	if err != nil {
 		return err
 	}
-	return m.write(urns.RingGate, pulumi.Map{rollout.ClustersInput: m.clusters, rollout.RoundInput: pulumi.Int(round)}, hook)
+	return m.record(marker, m.Deployed.Gate(m.stage.Number), changed)
 }
 
 // mustSoak is false for the write of a gate that only records, such as that of the last ring.
 func (m *markers) mustSoak(args *pulumi.ResourceHookArgs) bool {
-	return m.guardsOthers() && (m.changesWhatRuns(args) || m.moved.Load() || m.Deployed.Unfinished(m.stage.Number) || m.triesForOthers())
+	return m.guardsOthers() && (m.changesWhatRuns(args) || m.triesForOthers())
+}
+
+// reverts reports whether the ring's running clusters are back at what they last passed the gate with. That needs no
+// proof, and waiting for one could be in vain: Pulumi deletes what a change has added only after the last ring.
+func (m *markers) reverts(args *pulumi.ResourceHookArgs) bool {
+	return !m.changesWhatRuns(args) && (m.moved.Load() || m.Deployed.Unfinished(m.stage.Number))
 }
 
 // guardsOthers reports whether a running cluster comes after the ring.
@@ -120,18 +130,37 @@ func (m *markers) digests() pulumi.Map {
 // Digest is short enough to read in a preview.
 func Digest(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
 
-func (m *markers) hook(task string, inPreviews bool, run pulumi.ResourceHookFunction) (*pulumi.ResourceHook, error) {
-	return m.ctx.RegisterResourceHook(urns.HookName(urns.RingName(m.stage.Number), task), run, &pulumi.ResourceHookOptions{OnDryRun: inPreviews})
+// write returns once Pulumi has a marker in its state, and reports whether its hook has run, which means that it changed.
+func (m *markers) write(token string, inputs pulumi.Map, when *pulumi.ResourceHookOptions, before pulumi.ResourceHookFunction) (pulumi.Resource, bool, error) {
+	name, verdict := urns.RingName(m.stage.Number), make(chan error, 1)
+	hook, err := m.ctx.RegisterResourceHook(urns.HookName(name, token[strings.LastIndex(token, ":")+1:]), func(args *pulumi.ResourceHookArgs) error {
+		err := before(args)
+		verdict <- err
+		return err
+	}, when)
+	if err != nil {
+		return nil, false, fmt.Errorf("register the hook of %s: %w", name, err)
+	}
+	var marker struct{ pulumi.ResourceState }
+	hooks := []*pulumi.ResourceHook{hook}
+	inputs[rollout.ClustersInput] = m.clusters
+	if err := m.ctx.RegisterComponentResourceV2(token, name, inputs, &marker,
+		pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeCreate: hooks, BeforeUpdate: hooks})); err != nil {
+		return nil, false, fmt.Errorf("declare a marker of %s: %w", name, err)
+	}
+	if _, err := pending.Await(m.ctx.Context(), marker.URN().ToStringOutput()); err != nil || len(verdict) == 0 {
+		return &marker, false, err
+	}
+	return &marker, true, <-verdict // With --continue-on-error, Pulumi does not tell the program of a failure.
 }
 
-// write returns once Pulumi has the marker in its state.
-func (m *markers) write(token string, inputs pulumi.Map, before *pulumi.ResourceHook) error {
-	var marker struct{ pulumi.ResourceState }
-	hooks := []*pulumi.ResourceHook{before}
-	if err := m.ctx.RegisterComponentResourceV2(token, urns.RingName(m.stage.Number), inputs, &marker,
-		pulumi.ResourceHooks(&pulumi.ResourceHookBinding{BeforeCreate: hooks, BeforeUpdate: hooks})); err != nil {
-		return err
+// record writes a marker's outputs, which hold what is known only once Pulumi has said whether it changes.
+func (m *markers) record(marker pulumi.Resource, deployed rollout.Marker, changed bool) error {
+	written := deployed.Written
+	if changed && !m.ctx.DryRun() {
+		written = time.Now()
 	}
-	_, err := pending.Await(m.ctx.Context(), marker.URN().ToStringOutput())
-	return err
+	return m.ctx.RegisterResourceOutputs(marker, pulumi.Map{
+		rollout.RoundField: pulumi.Int(m.round), rollout.WrittenOutput: pulumi.String(written.UTC().Format(time.RFC3339)),
+	})
 }

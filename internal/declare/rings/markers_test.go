@@ -24,17 +24,17 @@ func TestWhenAGateWaits(t *testing.T) {
 		running           map[string]bool
 		last              string
 		moved, unfinished bool
-		want              bool
+		want              string
 	}{
-		"a planned change":                 {before: inputs("old", "same"), want: true},
-		"a new secret":                     {before: inputs("same", "old"), want: true},
-		"rings come to a running stack":    {want: true},
-		"a revert":                         {before: inputs("same", "same"), moved: true, want: true},
-		"a revert that was cut off":        {before: inputs("same", "same"), unfinished: true, want: true},
+		"a planned change":                 {before: inputs("old", "same"), want: "soak"},
+		"a new secret":                     {before: inputs("same", "old"), want: "soak"},
+		"rings come to a running stack":    {want: "soak"},
+		"a revert":                         {before: inputs("same", "same"), moved: true, want: "revert"},
+		"a revert that was cut off":        {before: inputs("same", "same"), unfinished: true, want: "revert"},
 		"another cluster comes or goes":    {before: inputs("same", "same")},
 		"nothing runs after the ring":      {before: inputs("old", "same"), running: map[string]bool{"canary": true}},
 		"a new canary alone":               {running: map[string]bool{"shop": true}, last: "wanted"},
-		"a new canary and a shared change": {running: map[string]bool{"shop": true}, last: "old", want: true},
+		"a new canary and a shared change": {running: map[string]bool{"shop": true}, last: "old", want: "soak"},
 	} {
 		m := markers{
 			Rollout: &Rollout{Args: Args{
@@ -48,8 +48,9 @@ func TestWhenAGateWaits(t *testing.T) {
 		if m.moved.Store(c.moved); c.unfinished {
 			m.Deployed.Starts = map[string]rollout.Marker{"ring-1": {Planned: map[string]string{"canary": "broken"}}}
 		}
-		if got := m.mustSoak(&pulumi.ResourceHookArgs{OldInputs: c.before, NewInputs: inputs("same", "same")}); got != c.want {
-			t.Errorf("%s: got %t", name, got)
+		args := &pulumi.ResourceHookArgs{OldInputs: c.before, NewInputs: inputs("same", "same")}
+		if soaks, reverts := m.mustSoak(args), m.reverts(args); soaks != (c.want == "soak") || reverts != (c.want == "revert") {
+			t.Errorf("%s: soaks %t, reverts %t", name, soaks, reverts)
 		}
 	}
 }

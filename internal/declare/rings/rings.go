@@ -63,11 +63,14 @@ func New(ctx *pulumi.Context, args Args) *Rollout {
 	return r
 }
 
-// Check waits until a ring has been healthy for long enough.
-type Check func(rollout.Ring) error
+// Checks are what a gate's hook can do.
+type Checks struct {
+	// Soak waits until a ring has been healthy for long enough, and Revert until it has taken what it had before.
+	Soak, Revert func(rollout.Ring) error
+}
 
 // Start follows the declaration of the rings' resources, and takes the rings through in the background.
-func (r *Rollout) Start(check Check) {
+func (r *Rollout) Start(checks Checks) {
 	if r == nil {
 		return
 	}
@@ -75,7 +78,7 @@ func (r *Rollout) Start(check Check) {
 		_, resolve, _ := r.ctx.NewOutput() // The program does not end before an output of its context is resolved.
 		go func() {
 			defer resolve(nil)
-			r.walk(check)
+			r.walk(checks)
 		}()
 	})
 }
@@ -98,7 +101,7 @@ func (s *stage) open(err error) {
 }
 
 // walk hands an error to the resources of all later rings, whose failure then fails the program.
-func (r *Rollout) walk(check Check) {
+func (r *Rollout) walk(checks Checks) {
 	var err error
 	for i, s := range r.stages {
 		if err == nil && r.stopsBefore(i) {
@@ -111,7 +114,7 @@ func (r *Rollout) walk(check Check) {
 		m := markers{Rollout: r, stage: s, later: r.stages[i+1:]}
 		err = m.writeStart()
 		if s.open(err); err == nil {
-			err = m.writeGate(check)
+			err = m.writeGate(checks)
 		}
 		if err != nil {
 			err = fmt.Errorf("the rollout stopped in %s: %w", s, err)

@@ -30,6 +30,8 @@ type Options struct {
 	Targets []string
 	// Upgrades are the Helm releases to upgrade even though their inputs are the same.
 	Upgrades upgrades.Releases
+	// InRings makes the first failure end the update, whatever the environment says. A ring would not hear of it otherwise.
+	InRings bool
 	// MayStop says that the program may end after a ring. Up then returns rollout.ErrStopped, unless more has failed.
 	MayStop bool
 	// Account is that of the update. Without one, the program makes its own, and refuses as under plain pulumi.
@@ -67,6 +69,9 @@ func (s *Stack) prepare(o Options) {
 		if os.Getenv(name) != "" {
 			s.inline.Workspace().SetEnvVar(name, "")
 		}
+	}
+	if o.InRings {
+		s.inline.Workspace().SetEnvVar("PULUMI_CONTINUE_ON_ERROR", "false")
 	}
 	if o.Force {
 		s.inline.Workspace().SetEnvVar(patchForce, "true")

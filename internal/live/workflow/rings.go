@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 
 	"github.com/keelson-platform/keelson/internal/base/urns"
@@ -26,6 +27,8 @@ func (s Stack) describeRollout(changes []engine.Change) (lines []string) {
 		switch urn := resource.URN(c.URN); {
 		case urn.Type() == urns.RingGate && !c.Loses():
 			gated[urn.Name()] = true
+		case urn.Type() == urns.EKSCluster && c.Op == string(apitype.OpReplace) && len(s.Rollout.Rings) > 0:
+			lines = append(lines, "The cluster "+urns.KeyOfControlPlane(urn.Name())+" is replaced at once, and waits for no ring.")
 		case c.Loses() && c.Step != nil && c.Step.Old != nil && c.Step.Old.Custom:
 			going = append(going, urn.Name())
 		}
@@ -35,7 +38,7 @@ func (s Stack) describeRollout(changes []engine.Change) (lines []string) {
 			lines = append(lines, fmt.Sprintf("%s: %s", ring, strings.Join(ring.Clusters, ", ")))
 		}
 	}
-	if len(lines) > 0 {
+	if len(gated) > 0 {
 		lines = append(lines, fmt.Sprintf("A ring that changes must be healthy for %s before the next one starts. New clusters start at once.", s.Rollout.Soak))
 	}
 	if through := s.Rollout.Through; through != nil {
@@ -49,16 +52,16 @@ func (s Stack) describeRollout(changes []engine.Change) (lines []string) {
 			going = append(going[:named], fmt.Sprintf("and %d more", len(going)-named))
 		}
 		lines = append(lines, "Removals are not staged. After the last ring, Pulumi deletes from all clusters at once what is removed "+
-			"or has been replaced: "+strings.Join(going, ", ")+".")
+			"or has a successor by then: "+strings.Join(going, ", ")+".")
 	}
 	return lines
 }
 
 // runEngine has Pulumi update the stack. After a failure it says how far the rings have come.
 func (s Stack) runEngine(ctx context.Context, u Update) error {
-	u.MayStop = s.Rollout.Through != nil
+	u.InRings, u.MayStop = len(s.Rollout.Rings) > 0, s.Rollout.Through != nil
 	err := s.Engine.Up(ctx, u.Options)
-	if err == nil || len(s.Rollout.Rings) == 0 || errors.Is(err, rollout.ErrStopped) {
+	if err == nil || !u.InRings || errors.Is(err, rollout.ErrStopped) {
 		return err
 	}
 	state, unread := s.Engine.State(ctx)

@@ -1,8 +1,8 @@
 package fleet
 
 import (
-	"errors"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -12,8 +12,12 @@ import (
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
-// joinTime is how long a new node may take to become ready. An autoscaler adds some at any time.
-const joinTime = 3 * time.Minute
+const (
+	// joinTime is how long a new node may take to become ready. An autoscaler adds some at any time.
+	joinTime = 3 * time.Minute
+	// revertTime is short, since the revert may need a deletion that comes only after the wait.
+	revertTime = 5 * time.Minute
+)
 
 // Soak says for how long a fleet must be healthy.
 type Soak struct {
@@ -30,8 +34,7 @@ type Soak struct {
 // Soak helps the fleet along until its add-ons, nodes and DNS have been healthy at every look for the whole time, and
 // have all that the hub and Flux hold for them. It gives up at once on what no wait can mend.
 func (f Fleet) Soak(ctx context.Context, s Soak) error {
-	// Both are part of Tidy, which comes only after the update that this holds up.
-	if err := errors.Join(f.claimParents(ctx), f.resume(ctx)); err != nil {
+	if err := f.unblock(ctx); err != nil {
 		return err
 	}
 	nudger, said, began := f.newNudger(), map[string]bool{}, time.Now()
@@ -77,6 +80,28 @@ func (f Fleet) Soak(ctx context.Context, s Soak) error {
 		}
 		return false, nil
 	})
+}
+
+// unblock does the parts of Tidy without which Argo CD would never sync. That itself comes only after the update.
+func (f Fleet) unblock(ctx context.Context) error {
+	return errors.Join(f.claimParents(ctx), f.resume(ctx))
+}
+
+// Revert helps Argo CD along until it has synced what the hub holds, healthy or not. Left alone, it would first wait for
+// the sync of the broken change to time out. Revert only warns if that takes too long.
+func (f Fleet) Revert(ctx context.Context, s Soak) error {
+	if err := f.unblock(ctx); err != nil {
+		return err
+	}
+	s.Say(s.Name + " goes back to what it had, which needs no soak.")
+	_, err := f.Await(ctx, Wait{
+		Timeout: min(s.Timeout, revertTime), AddonsOnly: true,
+		Excused: func(r Row) bool { return r.Delivery != gitops.ByArgoCD || r.Sync == Synced },
+	})
+	if err != nil && ctx.Err() == nil {
+		s.Say(fmt.Sprintf("warning: the update goes on, though %v", err))
+	}
+	return ctx.Err()
 }
 
 // foundations returns a row for each cluster whose nodes or DNS are in trouble. Status reports one that is unreachable.

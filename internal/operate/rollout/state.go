@@ -10,14 +10,16 @@ import (
 	"github.com/keelson-platform/keelson/internal/base/urns"
 )
 
-// The inputs of a ring's two markers. Both hold, for each cluster, the digest of what is planned and that of the values
+// The fields of a ring's two markers. Both hold, for each cluster, the digest of what is planned and that of the values
 // which only a run knows.
 const (
 	ClustersInput = "clusters"
 	PlannedInput  = "planned"
 	ResolvedInput = "resolved"
-	// RoundInput counts how often a gate has been passed.
-	RoundInput = "round"
+	// RoundField numbers the changes that have begun in the ring. It is an input of the gate, and an output of both.
+	RoundField = "round"
+	// WrittenOutput is the time of the last change. Pulumi keeps none for a component.
+	WrittenOutput = "written"
 )
 
 // Marker is what the state holds of the start or the gate of a ring.
@@ -53,23 +55,24 @@ func Read(resources []apitype.ResourceV3) State {
 }
 
 func markerOf(r apitype.ResourceV3) Marker {
-	m := Marker{Planned: map[string]string{}, Round: int(tree.Get[float64](r.Inputs, RoundInput))}
+	m := Marker{Planned: map[string]string{}, Round: int(max(tree.Get[float64](r.Inputs, RoundField), tree.Get[float64](r.Outputs, RoundField)))}
 	for key, digests := range tree.Get[map[string]any](r.Inputs, ClustersInput) {
 		m.Planned[key] = tree.Get[string](digests, PlannedInput)
 	}
-	if r.Modified != nil {
-		m.Written = *r.Modified
-	}
+	m.Written, _ = time.Parse(time.RFC3339, tree.Get[string](r.Outputs, WrittenOutput)) // A run that was killed may have left none.
 	return m
 }
+
+// Start returns the zero value for a ring that has never begun.
+func (s State) Start(ring int) Marker { return s.Starts[urns.RingName(ring)] }
 
 // Gate returns the zero value for a ring whose gate has never been passed.
 func (s State) Gate(ring int) Marker { return s.Gates[urns.RingName(ring)] }
 
 // Unfinished reports whether a change has begun in a ring, and has not passed its gate.
 func (s State) Unfinished(ring int) bool {
-	start, begun := s.Starts[urns.RingName(ring)]
-	return begun && (start.Written.After(s.Gate(ring).Written) || !maps.Equal(start.Planned, s.Gate(ring).Planned))
+	start, gate := s.Start(ring), s.Gate(ring)
+	return start.Round != gate.Round || !maps.Equal(start.Planned, gate.Planned)
 }
 
 // Phase is how far a ring has come.
@@ -100,7 +103,7 @@ func (s State) Progress(rings []Ring, wanted Digests) []Progress {
 		p := Progress{Ring: ring, Phase: Waiting}
 		switch gate := s.Gate(ring.Number); {
 		case s.Unfinished(ring.Number):
-			p.Phase, p.Since = Unfinished, s.Starts[urns.RingName(ring.Number)].Written
+			p.Phase, p.Since = Unfinished, s.Start(ring.Number).Written
 		case maps.Equal(gate.Planned, wanted[ring.Number]):
 			p.Phase, p.Since = Done, gate.Written
 		}
