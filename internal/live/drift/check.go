@@ -134,7 +134,8 @@ func (s Stack) clusters() (all []*cluster, hub *cluster) {
 	// pulumi-eks makes providers of its own, which nothing uses.
 	return slices.DeleteFunc(all, func(c *cluster) bool {
 		checked := slices.ContainsFunc(c.resources, func(r engine.Resource) bool { return s.Limit.Covers(r.URN) })
-		return !checked && !(s.isCluster(c, c.key) && s.Limit.Has(c.key))
+		chosen := s.isCluster(c, c.key) && s.Limit.Has(c.key)
+		return !checked && !chosen
 	}), hub
 }
 
