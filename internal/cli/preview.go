@@ -81,7 +81,8 @@ func (a *app) preview(ctx context.Context, name string, flags previewFlags) erro
 			Adoptions []*adoption.Adoption `json:"adoptions,omitempty"`
 			Refusals  []ledger.Refusal     `json:"refusals,omitempty"`
 			LeftOut   *workflow.LeftOut    `json:"leftOut,omitempty"`
-		}{found.Changes, found.Account.Losses, found.Account.Taken(), found.Refusals, found.LeftOut})
+			Rollout   []string             `json:"rollout,omitempty"`
+		}{found.Changes, found.Account.Losses, found.Account.Taken(), found.Refusals, found.LeftOut, found.Rollout})
 	}
 	for _, r := range found.Refusals {
 		a.say("warning: up will refuse, since %s", r)
