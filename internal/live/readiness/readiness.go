@@ -94,7 +94,7 @@ type check struct {
 }
 
 var checks = []check{
-	{name: "version", run: (*cluster).checkVersion},
+	{name: "version", stage: always, run: (*cluster).checkVersion},
 	{name: "stack-file", stage: beforePlane, run: (*cluster).checkFile},
 	{name: "live-objects", stage: beforePlane, run: (*cluster).checkObjects},
 	{name: "helm-releases", stage: beforePlane, run: (*cluster).checkReleases},
@@ -104,8 +104,8 @@ var checks = []check{
 	{name: "health", stage: beforeNodes, run: (*cluster).checkHealth},
 	{name: "addons", stage: beforePlane, run: (*cluster).checkAddons, lenient: true},
 	{name: "eks-addons", stage: beforePlane, run: (*cluster).checkEKSAddons},
-	{name: "nodes", run: (*cluster).checkNodes},
-	{name: "kube-proxy", run: (*cluster).checkProxy},
+	{name: "nodes", stage: always, run: (*cluster).checkNodes},
+	{name: "kube-proxy", stage: always, run: (*cluster).checkProxy},
 	{name: "disruption-budgets", stage: beforeNodes, run: (*cluster).checkBudgets},
 	{name: "workloads", stage: beforeNodes, run: (*cluster).checkWorkloads, advice: true},
 	{name: "addresses", stage: beforeNodes, run: (*cluster).checkAddresses},
