@@ -90,16 +90,18 @@ func TestAnUpgradeIsCheckedBeforeItStarts(t *testing.T) {
 	p.step("every check finds what is wrong", func(t *testing.T) {
 		setAddons("1.0.0", "v1beta1")
 		p.set("dev", `ci: {github: example/platform}`, `network: {cidr: 10.10.0.0/20, zones: [us-east-1a, us-east-1b]}`,
-			`clusters: {hub: {version: "1.36", eksAddons: {kube-proxy: v1.33.0-eksbuild.1}, nodeGroups: {system: {diskGiB: 300}}}}`)
+			`clusters: {hub: {version: "1.36", eksAddons: {kube-proxy: v1.33.0-eksbuild.1}, nodeGroups: {system: {diskGiB: 600}}}}`)
 		p.up("dev")
 		hub = p.cluster("dev", "hub")
+		group := strings.TrimSpace(p.inShell("dev", lookUp+"echo $group").exits(0))
+		hub.patch(nodes+"sandbox", "metadata.labels", object{"eks.amazonaws.com/nodegroup": group})
 		setWeb(1, 1)
 		setRest("v1beta1", "v1.33.0", "ipvs")
 		p.inShell("dev", lookUp+`aws eks tag-resource --resource-arn $cluster --tags sandbox.keelson.dev/insight=ERROR
 			aws eks tag-resource --resource-arn $nodes --tags sandbox.keelson.dev/health-issue=AsgInstanceLaunchFailures
-			quota ec2 L-1216C47A 4; quota ebs L-7A658B76 1
+			quota ec2 L-1216C47A 2; quota ebs L-7A658B76 1
 			aws ec2 describe-subnets --filters Name=tag:Name,Values='dev-*-a' --query 'Subnets[].[SubnetId,AvailableIpAddressCount]' --output text | while read -r subnet free; do
-				aws ec2 create-network-interface --description filler --subnet-id $subnet --secondary-private-ip-address-count $((free-2))
+				aws ec2 create-network-interface --description filler --subnet-id $subnet --secondary-private-ip-address-count $((free-1))
 			done`).exits(0)
 
 		found := p.readiness(2)
@@ -113,12 +115,12 @@ func TestAnUpgradeIsCheckedBeforeItStarts(t *testing.T) {
 			"health":             {`blocker \| node group system-\S+ \| AsgInstanceLaunchFailures`},
 			"addons":             {`blocker \| add-on old \| widget 1.0.0 needs Kubernetes <1.37.0-0 \| set its version to 2.0.0`},
 			"eks-addons":         {`blocker \| EKS add-on kube-proxy \| is pinned .* pin v1.37.0`},
-			"nodes":              {`blocker \| node sandbox \| runs 1.33`},
+			"nodes":              {`blocker \| a node of group system-\S+ \| runs 1.33`},
 			"kube-proxy":         {`blocker \| .* runs 1.33`, `warning \| .* IPVS`},
 			"disruption-budgets": {`blocker \| PodDisruptionBudget default/web`},
 			"workloads":          {`warning \| Deployment default/web \| has a single replica \|`},
-			"addresses":          {`blocker \| the control plane's subnets`, `blocker \| subnet subnet-\w+ \| has 1 addresses free`},
-			"quotas":             {`blocker \| quota of standard on-demand vCPUs \| has 4 vCPUs free, and the new nodes need 8`, `blocker \| quota of gp3 storage`},
+			"addresses":          {`blocker \| the control plane's subnets`, `blocker \| subnet subnet-\w+ \| has 0 addresses free`},
+			"quotas":             {`blocker \| quota of standard on-demand vCPUs \| has 2 vCPUs free, and the new nodes need 4`, `blocker \| quota of gp3 storage`},
 		} {
 			for _, pattern := range patterns {
 				if !regexp.MustCompile(pattern).MatchString(found[check]) {
@@ -129,7 +131,7 @@ func TestAnUpgradeIsCheckedBeforeItStarts(t *testing.T) {
 	})
 	p.step("an update that raises no version is not held up", func(*testing.T) {
 		setAddons("2.0.0", "v1")
-		p.set("dev", `clusters: {hub: {version: "1.36", nodeGroups: {system: {diskGiB: 300}}}}`)
+		p.set("dev", `clusters: {hub: {version: "1.36", nodeGroups: {system: {diskGiB: 600}}}}`)
 		p.up("dev")
 	})
 	p.step("a cluster that does not answer is not ready", func(t *testing.T) {
@@ -158,7 +160,7 @@ func TestAnUpgradeIsCheckedBeforeItStarts(t *testing.T) {
 	})
 	p.step("a blocker stops up, and CI's preview says so", func(*testing.T) {
 		setWeb(2, 2)
-		p.set("dev", `clusters: {hub: {version: "1.37", nodeGroups: {system: {diskGiB: 300}}}}`)
+		p.set("dev", `clusters: {hub: {version: "1.37", nodeGroups: {system: {diskGiB: 600}}}}`)
 		p.start("preview", "dev", "--sandbox", "--markdown", "--as", previewRole).exits(0, "`up` will refuse this", "PodDisruptionBudget default/web", "you may not read /metrics")
 		p.startUp("dev").exits(1, "hub is not ready for 1.37", "--skip-upgrade-check hub/disruption-budgets")
 		p.inShell("dev", running).exits(0, "1.36")
@@ -166,14 +168,12 @@ func TestAnUpgradeIsCheckedBeforeItStarts(t *testing.T) {
 		p.inShell("dev", "pulumi preview").exits(0, "plain pulumi takes hub to 1.37 without Keelson's upgrade checks")
 	})
 	p.step("the control plane goes ahead of a group that is held back", func(*testing.T) {
-		group := strings.TrimSpace(p.inShell("dev", lookUp+"echo $group").exits(0))
-		hub.patch(nodes+"sandbox", "metadata.labels", object{"eks.amazonaws.com/nodegroup": group})
-		p.set("dev", `clusters: {hub: {version: "1.37", nodeGroups: {system: {diskGiB: 300, version: "1.36"}}}}`)
+		p.set("dev", `clusters: {hub: {version: "1.37", nodeGroups: {system: {diskGiB: 600, version: "1.36"}}}}`)
 		p.startUp("dev", "--as", "arn:aws:iam::"+account+":role/keelson-dev-deploy").exits(0, "this upgrade waits for no drain there")
 		p.inShell("dev", running).exits(0, "1.37")
 	})
 	p.step("the nodes are checked when they follow, unless that is skipped", func(*testing.T) {
-		p.set("dev", `clusters: {hub: {version: "1.37", nodeGroups: {system: {diskGiB: 300}}}}`)
+		p.set("dev", `clusters: {hub: {version: "1.37", nodeGroups: {system: {diskGiB: 600}}}}`)
 		p.startUp("dev", "--skip-upgrade-check", "quotas").exits(1, "PodDisruptionBudget default/web")
 		p.env = append(p.env, "KEELSON_SKIP_UPGRADE_CHECKS=hub/disruption-budgets")
 		p.up("dev")

@@ -49,7 +49,7 @@ func judgeWriters(r *Result, object string, meta kube.Meta, gone removal) {
 	}
 	for _, write := range meta.ManagedFields {
 		switch {
-		case write.APIVersion != gone.apiVersion:
+		case write.APIVersion != gone.apiVersion, write.Subresource != "": // A status has no manifest to mend.
 		case write.Operation == "Apply":
 			r.add(Blocker, object, "change its manifest to "+gone.instead()+", and apply it", "was last applied by %s as %s", write.Manager, gone)
 		default:

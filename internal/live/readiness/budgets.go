@@ -57,13 +57,13 @@ func (b budget) holds(p pod) bool {
 }
 
 // waitsFor reports whether the upgrade drains a node, and waits for its pods. Karpenter and Auto Mode do once the control
-// plane is upgraded. Nothing drains a node of Fargate's.
+// plane is upgraded. Nothing drains a node of Fargate's, and Keelson drains no self-managed one.
 func (c *cluster) waitsFor(n node) bool {
 	if i := slices.IndexFunc(c.groups, func(g group) bool { return g.NodegroupName == n.Metadata.Labels[groupLabel] }); i >= 0 {
 		return c.groups[i].rolls && !c.groups[i].forced
 	}
 	has, _ := n.version()
-	return has < c.to && n.Metadata.Labels[computeLabel] != "fargate"
+	return has < c.to && n.Metadata.Labels[computeLabel] != "fargate" && (n.Metadata.Labels[poolLabel] != "" || !c.managed())
 }
 
 func (c *cluster) checkBudgets(ctx context.Context, r *Result) error {

@@ -149,7 +149,9 @@ func (c *cluster) plan(g *group) {
 	for key, spec := range c.spec.NodeGroups {
 		if spec.Existing == g.NodegroupName || spec.Existing == "" && strings.HasPrefix(g.NodegroupName, names.NodeGroupPrefix(key)) {
 			wanted, _ := eksversion.Parse(cmp.Or(spec.Version, c.to.String()))
-			g.rolls, g.forced = has < wanted && g.AMIType != "CUSTOM", spec.Update.Force
+			if g.rolls, g.forced = has < wanted, spec.Update.Force; g.AMIType == "CUSTOM" {
+				g.rolls = spec.AMI != "" && c.running < c.to // It is taken to get a new image along with the control plane.
+			}
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 
 	clusters "github.com/keelson-platform/keelson/components/cluster"
+	machine "github.com/keelson-platform/keelson/components/node"
 	"github.com/keelson-platform/keelson/internal/base/eksversion"
 	"github.com/keelson-platform/keelson/internal/base/urns"
 	"github.com/keelson-platform/keelson/internal/client/awscli"
@@ -157,6 +158,9 @@ func TestChecks(t *testing.T) {
 		{"a DaemonSet's", "disruption-budgets", drain(inGroup, "True", `, "ownerReferences": [{"kind": "DaemonSet", "controller": true}]`, tight), nil, nil},
 		{"a forced group", "disruption-budgets", drain(inGroup, "True", "", tight), setGroup(clusters.NodeGroup{Update: clusters.Update{Force: true}}), []string{"warning"}},
 		{"a group held back", "disruption-budgets", drain(inGroup, "True", "", tight), setGroup(clusters.NodeGroup{Version: "1.34"}), []string{"warning"}},
+		{"a group with its own image", "disruption-budgets", with(drain(inGroup, "True", "", tight), "eks describe-nodegroup", nodeGroup("1.34", `, "amiType": "CUSTOM"`)),
+			setGroup(clusters.NodeGroup{Spec: machine.Spec{AMI: "ami-1"}}), []string{"blocker"}},
+		{"a self-managed node", "disruption-budgets", drain(nodeOf("1.34", ""), "True", "", tight), nil, []string{"warning"}},
 		{"Fargate", "disruption-budgets", drain(nodeOf("1.34", `"`+computeLabel+`": "fargate"`), "True", "", tight), nil, []string{"warning"}},
 		{"Karpenter", "disruption-budgets", drain(nodeOf("1.34", `"`+poolLabel+`": "p"`), "True", `, "annotations": {"karpenter.sh/do-not-disrupt": "true"}`, tight), nil,
 			[]string{"blocker PodDisruptionBudget", "warning Pod web/p"}},
@@ -172,10 +176,11 @@ func TestChecks(t *testing.T) {
 		{"room", "addresses", world{"ec2 describe-subnets": subnets(60, 60)}, nil, nil},
 		{"no room for pods", "addresses", world{"ec2 describe-subnets": subnets(59, 60)}, nil, []string{"warning subnet a: has 59 addresses free.* up to 60"}},
 		{"no room for a third of the nodes", "addresses", world{"ec2 describe-subnets": subnets(5, 999),
-			"eks describe-nodegroup": nodeGroup("1.34", `, "updateConfig": {"maxUnavailablePercentage": 40}`)}, nil, []string{"blocker subnet a: .* need 6"}},
+			"eks describe-nodegroup": nodeGroup("1.34", `, "updateConfig": {"maxUnavailablePercentage": 40}`)}, nil, []string{"warning subnet a: .* up to 180"}},
+		{"no room for one node", "addresses", world{"ec2 describe-subnets": subnets(0, 999)}, nil, []string{"blocker subnet a: .* need 1", "blocker the control plane"}},
 		{"pods in subnets of their own", "addresses", world{
 			`ec2 describe-subnets .*\[a b`: subnets(5, 5), "/apis/crd.k8s.amazonaws.com/v1alpha1/eniconfigs": items(`{"metadata": {}, "spec": {"subnet": "p"}}`),
-			`ec2 describe-subnets .*\[p`: `{"Subnets": [{"SubnetId": "p", "AvailabilityZone": "1", "AvailableIpAddressCount": 1}]}`,
+			`ec2 describe-subnets .*\[p`: `{"Subnets": [{"SubnetId": "p", "AvailabilityZone": "1", "AvailableIpAddressCount": 0}]}`,
 		}, nil, []string{"blocker subnet p", "warning subnet b"}},
 
 		{"an add-on that suits both", "eks-addons", offers("v2", "v2 v1", "v3 v2"), nil, nil},

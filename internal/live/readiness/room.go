@@ -17,7 +17,7 @@ const planeAddresses = 5
 // claim is what new nodes take, beside the old ones, of something that clusters share.
 type claim struct {
 	object, unit string
-	// least is what the nodes need to start, and most what they may take once they are full of pods.
+	// least is what the nodes need to start, and most what EKS may start, once those are full of pods.
 	least, most, free int
 	// fix takes how much is lacking.
 	fix func(int) string
@@ -43,7 +43,7 @@ func judgeClaims(reports []*Report) {
 			case c.least > c.free:
 				r.add(Blocker, object, c.fix(c.least-c.free), "has %d %s free, and the new nodes need %d beside the old ones", c.free, c.unit, c.least)
 			case c.most > c.free:
-				r.add(Warning, object, c.fix(c.most-c.free), "has %d %s free, and the new nodes may take up to %d with their pods", c.free, c.unit, c.most)
+				r.add(Warning, object, c.fix(c.most-c.free), "has %d %s free, and the new nodes may take up to %d", c.free, c.unit, c.most)
 			case fleet[object] > c.free:
 				r.add(Warning, object, "upgrade fewer clusters at once, or "+c.fix(fleet[object]-c.free),
 					"has %d %s free, and the new nodes of all these clusters may take up to %d", c.free, c.unit, fleet[object])
@@ -78,12 +78,13 @@ func (c *cluster) checkAddresses(ctx context.Context, r *Result) error {
 			}
 		}
 		for _, own := range s.subnets {
-			nodes := (s.nodes + len(s.subnets) - 1) / len(s.subnets)
-			take(own, nodes, nodes)
+			// EKS does not say which zones a small group is in, so only one that fills them all needs room in each.
+			least, most := s.least/len(s.subnets), (s.most+len(s.subnets)-1)/len(s.subnets)
+			take(own, least, most)
 			if i := slices.IndexFunc(ofPods, func(other subnet) bool { return other.AvailabilityZone == own.AvailabilityZone }); i >= 0 {
-				take(ofPods[i], nodes, nodes*pods)
+				take(ofPods[i], least, most*pods)
 			} else {
-				take(own, 0, nodes*pods)
+				take(own, 0, most*pods)
 			}
 		}
 	}
@@ -126,7 +127,7 @@ func (c *cluster) checkQuotas(ctx context.Context, r *Result) error {
 			}
 		}
 		for room, each := range largest {
-			r.claims = append(r.claims, claim{room.Name(), room.Unit, s.nodes * each, s.nodes * each, room.Free(), room.Raise})
+			r.claims = append(r.claims, claim{room.Name(), room.Unit, s.least * each, s.most * each, room.Free(), room.Raise})
 		}
 	}
 	return err

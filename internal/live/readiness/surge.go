@@ -39,8 +39,9 @@ func zonesOf(subnets []subnet, free int) []string {
 // surge is what a group starts while it rolls.
 type surge struct {
 	group
-	nodes   int
-	subnets []subnet
+	// EKS goes on once it has the least, which is one new node in each zone that has an old one. It may start the most.
+	least, most int
+	subnets     []subnet
 	// disks holds each node's GiB, by the type of volume.
 	disks map[string]int
 }
@@ -58,7 +59,8 @@ func (c *cluster) surges(ctx context.Context) (surges []surge, err error) {
 		if share := g.UpdateConfig.MaxUnavailablePercentage; share > 0 {
 			update.MaxUnavailable = strconv.Itoa(share) + "%"
 		}
-		s.nodes = doctor.Surge(clusters.NodeGroup{Size: g.ScalingConfig.DesiredSize, Update: update}, len(zonesOf(s.subnets, 0)))
+		size, zones := g.ScalingConfig.DesiredSize, len(zonesOf(s.subnets, 0))
+		s.least, s.most = min(size, zones), doctor.Surge(clusters.NodeGroup{Size: size, Update: update}, zones)
 		if err := c.readTemplate(ctx, &s); err != nil {
 			return nil, err
 		}
