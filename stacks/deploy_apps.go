@@ -3,6 +3,7 @@ package stacks
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -26,7 +27,9 @@ func (d *deployment) pinImages() error {
 	warnings := slices.Clone(d.leftOut)
 	if d.digests == nil {
 		digests, standIns, err := images.Resolve(d.ctx.Context(), apps.Pinned(d.Apps), d.options.ImagesLoopbackOnly)
-		if err != nil {
+		if err != nil && len(d.options.Clusters) > 0 {
+			return d.ctx.Log.Warn(fmt.Sprintf("--cluster leaves applications out, so it goes on without their images' digests: %v", err), nil)
+		} else if err != nil {
 			return err
 		}
 		d.digests = digests

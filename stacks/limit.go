@@ -2,6 +2,7 @@ package stacks
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,6 +13,8 @@ import (
 
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/base/urns"
+	"github.com/keelson-platform/keelson/internal/declare/pending"
+	"github.com/keelson-platform/keelson/internal/operate/teardown"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
@@ -60,6 +63,24 @@ func (d *deployment) spareOtherClusters() error {
 		unpolled.EndpointPublicAccess = pulumi.Bool(false)
 		return &pulumi.ResourceTransformationResult{Props: &unpolled, Opts: r.Opts}
 	})
+}
+
+// refuseRebuilt stands in for checkNoneIsGone, which sees only the chosen clusters. Pulumi would give another existing
+// cluster's provider its new endpoint all the same, and no later update could tell that the cluster was rebuilt.
+func (d *deployment) refuseRebuilt() error {
+	for _, c := range d.Clusters {
+		if c.Existing == "" || d.ledger.Limit.Has(c.Key) {
+			continue
+		}
+		endpoint, err := pending.Await(d.ctx.Context(), d.targets[c.Key].Cluster.Endpoint)
+		if err != nil {
+			return fmt.Errorf("look up cluster %s: %w", c.Name, err)
+		}
+		if deployed := d.ledger.Limit.Endpoint(c.Key); deployed != "" && deployed != endpoint {
+			return teardown.GoneError(d.Name, []string{c.Key})
+		}
+	}
+	return nil
 }
 
 // keepOutputs has a limited update export what the state has for the parts that it leaves alone.

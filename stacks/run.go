@@ -110,8 +110,8 @@ func (s *Stack) context(ctx *pulumi.Context) *pulumi.Context {
 
 func (d *deployment) declare() error {
 	defer func() { d.rings.Abort() }()
-	return d.run(d.prepareHandOver, d.prepareRings, d.declareNetwork, d.declareZone, d.declareClusters, d.searchClusters, d.declareAddons,
-		d.pinSharedValues, d.declareFleet, d.startRings, d.declareAppRoles, d.declareExtensions, d.declareApps, d.declareTeardown, d.export)
+	return d.run(d.prepareHandOver, d.prepareRings, d.declareNetwork, d.declareZone, d.declareClusters, d.refuseRebuilt, d.searchClusters,
+		d.declareAddons, d.pinSharedValues, d.declareFleet, d.startRings, d.declareAppRoles, d.declareExtensions, d.declareApps, d.declareTeardown, d.export)
 }
 
 // run takes steps until one fails or refuses something in the stack file.

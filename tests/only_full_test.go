@@ -162,6 +162,9 @@ func TestOneClusterIsChangedWhileAnotherIsDown(t *testing.T) {
 	})
 	p.step("a set that was edited by hand is not written", func(*testing.T) {
 		const set = argoAPI + "applicationsets/dev.infra-charts"
+		hub.patch(set, "spec.template.spec.syncPolicy.automated.selfHeal", false)
+		only("up", "shop").exits(1, "dev.infra-charts is not as it was last deployed")
+		hub.patch(set, "spec.template.spec.syncPolicy.automated.selfHeal", true)
 		template := tree.Get[string](hub.get(set), "spec", "template", "spec", "source", "helm", "values")
 		hub.patch(set, "spec.template.spec.source.helm.values", strings.Replace(template, "second", "third", 1))
 		only("up", "shop").exits(1, "dev.infra-charts is not as it was last deployed")

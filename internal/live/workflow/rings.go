@@ -21,13 +21,16 @@ const RolloutHeading = "How this is rolled out"
 
 // describeRollout says which rings a preview's changes go through, and what the rings do not hold back.
 func (s Stack) describeRollout(changes []engine.Change) (lines []string) {
+	if len(s.Rollout.Rings) == 0 {
+		return nil
+	}
 	var going []string
 	gated := map[string]bool{}
 	for _, c := range changes {
 		switch urn := resource.URN(c.URN); {
 		case urn.Type() == urns.RingGate && !c.Loses():
 			gated[urn.Name()] = true
-		case urn.Type() == urns.EKSCluster && c.Op == string(apitype.OpReplace) && len(s.Rollout.Rings) > 0:
+		case urn.Type() == urns.EKSCluster && c.Op == string(apitype.OpReplace):
 			lines = append(lines, "The cluster "+urns.KeyOfControlPlane(urn.Name())+" is replaced at once, and waits for no ring.")
 		case c.Loses() && c.Step != nil && c.Step.Old != nil && c.Step.Old.Custom:
 			going = append(going, urn.Name())
@@ -44,7 +47,7 @@ func (s Stack) describeRollout(changes []engine.Change) (lines []string) {
 	if through := s.Rollout.Through; through != nil {
 		lines = append(lines, fmt.Sprintf("The update stops after ring %d. The preview also shows what comes later.", *through))
 	}
-	if len(going) > 0 && len(s.Rollout.Rings) > 0 {
+	if len(going) > 0 {
 		slices.Sort(going)
 		going = slices.Compact(going)
 		const named = 5

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 
+	"github.com/keelson-platform/keelson/internal/base/delta"
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/client/argo"
 	"github.com/keelson-platform/keelson/internal/client/kube"
@@ -98,14 +99,23 @@ func (a *Account) surveyHub(ctx context.Context) {
 	}
 	for _, set := range a.Limit.Sets {
 		name := tree.Get[string](set.Inputs, "metadata", "name")
-		var live argo.ApplicationSet
+		var live map[string]any
 		if err := hub.Get(ctx, argo.ApplicationSets.Named(name), &live); kube.IgnoreNotFound(err) != nil {
 			a.refuse(conflict{key: "hub", reason: fmt.Sprintf("cannot read the ApplicationSet %s (%v)", name, err), fix: "mend that, and run the command again"})
-		} else if live.Spec.Template.Spec.Source.Helm.Values != limit.Template(set) {
+		} else if !hasAll(live, set.Inputs) {
 			a.refuse(conflict{
 				key: "hub", reason: "the ApplicationSet " + name + " is not as it was last deployed, and putting it back would change other clusters",
 				fix: "undo what was done to it by hand, or run `keelson up " + a.After.Stack + " --repair` without --cluster",
 			})
 		}
 	}
+}
+
+// hasAll reports whether an object's spec has every value of another's. Argo CD adds some of its own.
+func hasAll(live, deployed map[string]any) bool {
+	specOf := func(o map[string]any) map[string]any {
+		spec, _ := tree.Of(o["spec"]) // It was decoded from JSON. This gives the numbers of both one type.
+		return spec
+	}
+	return !slices.ContainsFunc(delta.Between(specOf(deployed), specOf(live)), func(f delta.Field) bool { return f.Op != delta.Add })
 }

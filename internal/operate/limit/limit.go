@@ -100,6 +100,16 @@ func (l *Limit) IsDeployed(urn resource.URN) bool {
 	return deployed
 }
 
+// Endpoint returns the one under which a cluster is deployed, or "".
+func (l *Limit) Endpoint(key string) string {
+	for _, r := range l.state {
+		if r.Type == urns.KubernetesProvider && r.URN.Name() == key && l.owners[r.URN] == key && !r.Delete {
+			return tree.Get[string](r.Inputs, "clusterIdentifier")
+		}
+	}
+	return ""
+}
+
 // IsSet reports whether a resource is one of Sets.
 func (l *Limit) IsSet(urn resource.URN) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(l.Sets)), func(set apitype.ResourceV3) bool { return set.URN == urn })
