@@ -291,5 +291,5 @@ func TestPlanAndDiffShowRings(t *testing.T) {
 	p.start("diff", "dev", "--base", "HEAD").exits(2, "In this order", "ring 1 (tier=canary): a\n", "ring 2 (the rest): hub\n")
 	p.commitAll()
 	p.set("dev", "rollout: {rings: [{keelson.dev/cluster: hub}], soak: 1m}")
-	p.start("diff", "dev", "--base", "HEAD").exits(2, "~ rollout", "soak: 5m0s", "ring: 1", "ring: 2")
+	p.start("diff", "dev", "--base", "HEAD").exits(2, "~ rollout", `soak: "5m0s"`, `ring1: "tier=canary"`, "ring: 1", "ring: 2")
 }

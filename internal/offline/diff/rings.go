@@ -17,7 +17,7 @@ func (s *Side) placeRings(p plan) {
 	s.rings = p.Rollout.Rings
 	about := object{"soak": p.Rollout.Soak}
 	for _, ring := range s.rings {
-		about[fmt.Sprint("ring ", ring.Number)] = ring.Picks()
+		about[fmt.Sprint("ring", ring.Number)] = ring.Picks()
 	}
 	s.stack[Subject{Kind: Rollout}] = about
 	for key, c := range p.Clusters {
