@@ -36,11 +36,15 @@ func (s *Stack) digestRings() (rollout.Digests, error) {
 			byCluster[key] = append(byCluster[key], r)
 		}
 	}
-	digests := rollout.Digests{}
+	digests, throughHub := rollout.Digests{}, s.receivedThroughHub()
 	for _, ring := range s.rollout.Rings {
 		digests[ring.Number] = map[string]string{}
 		for _, key := range ring.Clusters {
-			text, err := tree.JSON(s.received(s.Cluster(key), ring.Number, byCluster[key]))
+			all := s.received(s.Cluster(key), ring.Number, byCluster[key])
+			if throughHub[key] != nil && ring.Number == s.rollout.RingOf(key) {
+				all["hub"] = throughHub[key]
+			}
+			text, err := tree.JSON(all)
 			if err != nil {
 				return nil, fmt.Errorf("sum up what %s receives: %w", key, err)
 			}
@@ -65,7 +69,7 @@ func countsForRing(r dryrun.Resource) bool {
 	return r.Custom && r.Type != urns.AccessEntry && r.Type != urns.AccessPolicy && !strings.HasPrefix(r.Type, urns.ProviderPrefix)
 }
 
-// received returns all that a cluster gets in a ring, out of its planned resources and its add-ons.
+// received returns what a cluster gets in a ring, out of its planned resources and its add-ons.
 func (s *Stack) received(c *Cluster, ring int, planned []dryrun.Resource) addon.Values {
 	all := addon.Values{}
 	for _, r := range planned {
@@ -79,23 +83,23 @@ func (s *Stack) received(c *Cluster, ring int, planned []dryrun.Resource) addon.
 			all[step.String()] = s.contentOfStep(step)
 		}
 	}
-	if c.Delivery == ArgoCD && ring == s.rollout.RingOf(c.Key) {
-		all["hub"] = s.receivedThroughHub(c)
-	}
 	return all
 }
 
-// receivedThroughHub returns where a cluster's parent Application reads its chart, and the patches of the cluster's Secret
-// and of its ApplicationSet. The rest of those two is the add-ons, labels and other clusters.
-func (s *Stack) receivedThroughHub(c *Cluster) addon.Values {
-	fleet := s.gitOpsFleet()
-	content, own := addon.Values{"source": fleet.Source()}, []string{fleet.Sets()[c.Key], gitops.SecretName(s.Name, c.Key)}
-	for _, r := range s.planned {
-		if len(r.Patched) > 0 && slices.Contains(own, tree.Get[string](r.Inputs, "metadata", "name")) {
-			content[r.Type] = r.Patched
+// receivedThroughHub returns, for each cluster under Argo CD, where its parent Application reads its chart, and the patches
+// of its Secret and of its ApplicationSet. The rest of those two is the add-ons, labels and other clusters.
+func (s *Stack) receivedThroughHub() map[string]addon.Values {
+	fleet, byCluster := s.gitOpsFleet(), map[string]addon.Values{}
+	for key, set := range fleet.Sets() {
+		byCluster[key] = addon.Values{"source": fleet.Source()}
+		own := []string{set, gitops.SecretName(s.Name, key)}
+		for _, r := range s.planned {
+			if len(r.Patched) > 0 && slices.Contains(own, tree.Get[string](r.Inputs, "metadata", "name")) {
+				byCluster[key][r.Type] = r.Patched
+			}
 		}
 	}
-	return content
+	return byCluster
 }
 
 func (s *Stack) contentOfStep(step *addon.Step) addon.Values {

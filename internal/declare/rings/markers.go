@@ -77,18 +77,13 @@ func (m *markers) writeGate(checks Checks) error {
 
 // mustSoak is false for the write of a gate that only records, such as that of the last ring.
 func (m *markers) mustSoak(args *pulumi.ResourceHookArgs) bool {
-	return m.guardsOthers() && (m.changesWhatRuns(args) || m.triesForOthers())
+	return m.anyRuns(m.later) && (m.changesWhatRuns(args) || m.triesForOthers())
 }
 
 // reverts reports whether the ring's running clusters are back at what they last passed the gate with. That needs no
 // proof, and waiting for one could be in vain: Pulumi deletes what a change has added only after the last ring.
 func (m *markers) reverts(args *pulumi.ResourceHookArgs) bool {
 	return !m.changesWhatRuns(args) && (m.moved.Load() || m.Deployed.Unfinished(m.stage.Number))
-}
-
-// guardsOthers reports whether a running cluster comes after the ring.
-func (m *markers) guardsOthers() bool {
-	return slices.ContainsFunc(m.later, func(s *stage) bool { return slices.ContainsFunc(s.Clusters, m.Runs) })
 }
 
 // triesForOthers reports whether a new cluster of the ring is the first to get a change that running ones get later.

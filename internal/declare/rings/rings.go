@@ -124,6 +124,10 @@ func (r *Rollout) walk(checks Checks) {
 
 // stopsBefore is false if no later cluster runs, since there is then nothing to hold back.
 func (r *Rollout) stopsBefore(i int) bool {
-	return r.Through != nil && !r.ctx.DryRun() && r.stages[i].Number > *r.Through &&
-		slices.ContainsFunc(r.stages[i:], func(s *stage) bool { return slices.ContainsFunc(s.Clusters, r.Runs) })
+	return r.Through != nil && !r.ctx.DryRun() && r.stages[i].Number > *r.Through && r.anyRuns(r.stages[i:])
+}
+
+// anyRuns reports whether one of some rings has a running cluster.
+func (r *Rollout) anyRuns(stages []*stage) bool {
+	return slices.ContainsFunc(stages, func(s *stage) bool { return slices.ContainsFunc(s.Clusters, r.Runs) })
 }

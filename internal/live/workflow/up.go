@@ -145,13 +145,19 @@ func (s Stack) clearAndUpdate(ctx context.Context, u Update, going Teardown) err
 	return s.handOverAndUpdate(ctx, u)
 }
 
-// settle follows an update until the fleet is healthy.
-func (s Stack) settle(ctx context.Context, u Update) (*Outcome, error) {
+// readFleet returns the state that an update has left, and the fleet that its outputs lead to.
+func (s Stack) readFleet(ctx context.Context) (engine.State, Fleet, error) {
 	state, err := s.Engine.State(ctx)
 	if err != nil {
-		return nil, err
+		return state, nil, err
 	}
 	f, err := s.World.Fleet(state.Outputs)
+	return state, f, err
+}
+
+// settle follows an update until the fleet is healthy.
+func (s Stack) settle(ctx context.Context, u Update) (*Outcome, error) {
+	state, f, err := s.readFleet(ctx)
 	if err != nil {
 		return nil, err
 	}

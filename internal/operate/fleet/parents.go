@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/keelson-platform/keelson/internal/client/argo"
 	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
@@ -73,10 +75,8 @@ func (p Parents) each(ctx context.Context, visit func(parent kube.Meta, key, con
 }
 
 func controllerOf(o kube.Meta) string {
-	for _, owner := range o.OwnerReferences {
-		if owner.Controller != nil && *owner.Controller {
-			return owner.Name
-		}
+	if owner := metav1.GetControllerOf(&o); owner != nil {
+		return owner.Name
 	}
 	return ""
 }

@@ -53,9 +53,15 @@ func (f Fleet) Document(key string) addon.Values {
 		steps = append(steps, entry)
 	}
 	document := addon.Values{"key": key, "name": f.clusterName(key), "steps": steps, "overrides": overrides(nil, shared, own)}
+	revise(document)
+	return document
+}
+
+// revise gives a cluster's document the revision that stands for the rest of it.
+func revise(document addon.Values) {
+	delete(document, "revision")
 	encoded, _ := tree.JSON(document) // resolved add-ons hold only what encodes
 	document["revision"] = fmt.Sprintf("%.8x", sha256.Sum256([]byte(encoded)))
-	return document
 }
 
 func (f Fleet) definitions(set *addon.Set) addon.Values {

@@ -1,7 +1,6 @@
 package gitops
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -42,10 +41,8 @@ func Rebase(valuesTemplate, document, definitions string) (newTemplate, newDocum
 	maps.DeleteFunc(deployed, func(name string, _ any) bool { return own[name] == nil })
 	if edits := overrides(nil, deployed, own); !reflect.DeepEqual(edits, cluster["overrides"]) {
 		cluster["overrides"] = edits
-		delete(cluster, "revision")
-		encoded, _ := tree.JSON(cluster) // It was decoded from JSON.
-		cluster["revision"] = fmt.Sprintf("%.8x", sha256.Sum256([]byte(encoded)))
-		document, _ = tree.JSON(cluster)
+		revise(cluster)
+		document, _ = tree.JSON(cluster) // It was decoded from JSON.
 	}
 	entry := revisionOf(tree.Get[string](cluster, "name"))
 	return entry.ReplaceAllString(valuesTemplate, "${1}"+tree.Get[string](cluster, "revision")), document, nil
