@@ -118,6 +118,8 @@ func TestWithRealMoto(t *testing.T) {
 		call("ec2", "DescribeTransitGatewayVpcAttachments", "TransitGatewayAttachmentIds.1="+id).ok("<state>deleted<", "<options")
 	})
 
+	t.Run("what Karpenter calls is there", func(t *testing.T) { tryKarpentersCalls(t, admin) })
+
 	run("Route53 leaves no change to wait for", func(caller) {
 		admin.send("route53", "POST /2013-04-01/hostedzone", `<CreateHostedZoneRequest xmlns="https://route53.amazonaws.com/doc/2013-04-01/">`+
 			`<Name>example.com</Name><CallerReference>1</CallerReference></CreateHostedZoneRequest>`).ok("<HostedZone>").lacks("ChangeInfo")

@@ -53,7 +53,7 @@ type reply struct {
 }
 
 // send makes one request. Each service gets one at a time: moto has a thread for each request but does not lock its
-// state, and Python runs one thread at a time anyway.
+// state, and Python runs one thread at a time anyway. A wait for a queue's messages holds up nobody.
 func (c *Client) send(r *http.Request, scope Scope, service string) (reply, error) {
 	c.mu.Lock()
 	if c.turns[service] == nil {
@@ -61,6 +61,9 @@ func (c *Client) send(r *http.Request, scope Scope, service string) (reply, erro
 	}
 	turn := c.turns[service]
 	c.mu.Unlock()
+	if r.Header.Get("X-Amz-Target") == "AmazonSQS.ReceiveMessage" {
+		turn = make(chan struct{}, 1)
+	}
 	select {
 	case turn <- struct{}{}:
 		defer func() { <-turn }()

@@ -58,10 +58,11 @@ type LaunchTemplate struct {
 	PlacementGroup string   `xml:"launchTemplateData>placement>groupName"`
 	SecurityGroups []string `xml:"launchTemplateData>securityGroupIdSet>item"`
 	Interfaces     []struct {
-		Card   int    `xml:"networkCardIndex"`
-		Device int    `xml:"deviceIndex"`
-		Type   string `xml:"interfaceType"`
-		Subnet string `xml:"subnetId"`
+		Card           int      `xml:"networkCardIndex"`
+		Device         int      `xml:"deviceIndex"`
+		Type           string   `xml:"interfaceType"`
+		Subnet         string   `xml:"subnetId"`
+		SecurityGroups []string `xml:"groupSet>groupId"`
 	} `xml:"launchTemplateData>networkInterfaceSet>item"`
 }
 

@@ -26,6 +26,9 @@ type fix func(*Client, context.Context, *exchange) error
 var fixes = map[string]fix{
 	"iam:CreateRole":                           (*Client).noteRoleCreated,
 	"iam:UpdateAssumeRolePolicy":               (*Client).noteTrustWritten,
+	"iam:ListInstanceProfiles":                 (*Client).filterProfilesByPath,
+	"ec2:DescribeImages":                       (*Client).addNamedImages,
+	"ec2:DescribeSpotPriceHistory":             (*Client).priceSpotOffers,
 	"ec2:DescribeLaunchTemplates":              (*Client).refreshTemplateTags,
 	"ec2:DescribeLaunchTemplateVersions":       (*Client).dropTemplateTagsFromData,
 	"ec2:AuthorizeSecurityGroupIngress":        (*Client).noteRuleDescription,
@@ -53,8 +56,17 @@ func (c *Client) Proxy(w http.ResponseWriter, r *http.Request, body []byte, scop
 			return err
 		}
 	}
+	if r.Header.Get("X-Amz-Target") == "AWSPriceListService.GetProducts" {
+		return servePriceList(w)
+	}
+	if answered, err := serveImageParameter(w, r, body); answered {
+		return err
+	}
 	if service == "ec2" {
 		if answered, err := c.placement.serve(w, body, scope); answered {
+			return err
+		}
+		if answered, err := c.serveInstantFleet(r.Context(), w, body, scope); answered {
 			return err
 		}
 		for _, reword := range []func(context.Context, Scope, []byte) ([]byte, error){c.toStandIns, c.bySubnetID} {
