@@ -33,6 +33,9 @@ type Clearing struct {
 	// NodeField is the dotted path at which an object names the node that it stands for. While such an object is being
 	// deleted, so are the node's pods: with no node to move to, a disruption budget would hold them for ever.
 	NodeField string
+	// RecordField is the dotted path at which an object holds the text of a TXT record that its controller deletes along
+	// with it. Such a record does not keep the stack's zone from being destroyed. It counts around the load balancers only.
+	RecordField string
 }
 
 // OwnedRecords tells which records of the stack's zone a cluster's controller wrote. Each has a TXT record beside it,

@@ -20,6 +20,8 @@ var (
 	ClusterIssuer = certManagerAPI.clusterScoped("ClusterIssuer", "clusterissuers")
 )
 
+var challenge = acmeAPI.namespaced("Challenge", "challenges")
+
 // CertManager issues TLS certificates, and comes with the ClusterIssuers letsencrypt-staging and letsencrypt-production.
 var CertManager = &addon.Addon{
 	Name:      "cert-manager",
@@ -29,12 +31,13 @@ var CertManager = &addon.Addon{
 	Provides: []addon.Kind{
 		Certificate, Issuer, ClusterIssuer,
 		certManagerAPI.namespaced("CertificateRequest", "certificaterequests"),
-		acmeAPI.namespaced("Challenge", "challenges"),
+		challenge,
 		acmeAPI.namespaced("Order", "orders"),
 	},
 	CRDSwitch:   "crds.enabled",
 	Kubernetes:  kubernetesFor(map[string]string{">= 1.21": ">= 1.22"}),
 	Outbound:    certManagerOutbound,
+	Teardown:    certManagerTeardown,
 	Tolerations: tolerationsOf("", "webhook", "cainjector", "startupapicheck"),
 	Settings:    func() addon.Settings { return &certManager{} },
 }

@@ -8,6 +8,13 @@ var fluxTeardown = &addon.Teardown{Syncs: []addon.Clearing{
 	{Kinds: []addon.Kind{HelmRelease}, Patch: addon.Values{"spec": addon.Values{"suspend": true}}},
 }}
 
+// certManagerTeardown ends the challenges that are under way. Each keeps a TXT record in the zone, or an Ingress that comes
+// back when it is deleted. Their Certificates go first, which cannot be done before the Ingresses and Gateways that ask for them.
+var certManagerTeardown = &addon.Teardown{AfterLoadBalancers: []addon.Clearing{
+	{Kinds: []addon.Kind{Certificate}},
+	{Kinds: []addon.Kind{challenge}, RecordField: "spec.key"},
+}}
+
 // endNodes is the same for Karpenter's chart and for Auto Mode.
 var endNodes = addon.Clearing{Kinds: []addon.Kind{NodePool, NodeClaim}, NodeField: "status.nodeName"}
 

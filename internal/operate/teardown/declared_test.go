@@ -31,7 +31,7 @@ func clusterWith(t *testing.T, plurals ...string) (Cluster, func() string) {
 		case present[plural]:
 			// The fields of a team's kind can have any type.
 			fmt.Fprint(w, `{"items": [{"apiVersion": "v1", "kind": "Thing", "metadata": {"name": "one"},
-				"spec": {"type": {}, "replicas": 0, "persistentVolumeReclaimPolicy": "Delete"}, "status": {"nodeName": "node"}}]}`)
+				"spec": {"type": {}, "replicas": 0, "key": "proof", "persistentVolumeReclaimPolicy": "Delete"}, "status": {"nodeName": "node"}}]}`)
 		default:
 			http.NotFound(w, r)
 		}

@@ -98,7 +98,11 @@ func (s *Stack) refuseForeignRecords(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if foreign := s.foreign(records); len(foreign) > 0 {
+	foreign, err := s.withoutHeld(ctx, s.foreign(records))
+	if err != nil {
+		return err
+	}
+	if len(foreign) > 0 {
 		return fmt.Errorf("zone %s holds records that neither the stack nor its clusters' add-ons made: %s. Delete them, or move them to another zone",
 			s.ownZone, some(foreign))
 	}
