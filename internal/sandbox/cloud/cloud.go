@@ -17,6 +17,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/keelson-platform/keelson/internal/sandbox/cloud/dns"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud/eks"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud/identity"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud/moto"
@@ -92,6 +93,9 @@ func (c *Cloud) Login(principalARN string) (Credentials, error) {
 
 // Clusters lists the clusters of every account and region in order, whatever their status.
 func (c *Cloud) Clusters() []ClusterID { return c.eks.Clusters() }
+
+// DNS returns a server for the public zones of every account.
+func (c *Cloud) DNS() dns.Server { return c.moto.PublicZones }
 
 // ServeHTTP answers a call to any AWS service, or a pod's request for its credentials.
 func (c *Cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {

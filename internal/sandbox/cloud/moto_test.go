@@ -3,6 +3,7 @@ package cloud
 import (
 	"bufio"
 	"io"
+	"net/http"
 	"net/http/httptest"
 	"net/url"
 	"os/exec"
@@ -120,8 +121,24 @@ func TestWithRealMoto(t *testing.T) {
 
 	t.Run("what Karpenter calls is there", func(t *testing.T) { tryKarpentersCalls(t, admin) })
 
-	run("Route53 leaves no change to wait for", func(caller) {
-		admin.send("route53", "POST /2013-04-01/hostedzone", `<CreateHostedZoneRequest xmlns="https://route53.amazonaws.com/doc/2013-04-01/">`+
-			`<Name>example.com</Name><CallerReference>1</CallerReference></CreateHostedZoneRequest>`).ok("<HostedZone>").lacks("ChangeInfo")
+	zone := func(owner client, name, config string, edits ...func(*http.Request)) response {
+		return owner.send("route53", "POST /2013-04-01/hostedzone", `<CreateHostedZoneRequest xmlns="https://route53.amazonaws.com/doc/2013-04-01/">`+
+			`<Name>`+name+`</Name><CallerReference>`+name+`</CallerReference>`+config+`</CreateHostedZoneRequest>`, edits...)
+	}
+	run("Route53 leaves only the provider no change to wait for", func(caller) {
+		asProvider := func(r *http.Request) { r.Header.Set("User-Agent", "APN/1.0 HashiCorp/1.0") }
+		zone(admin, "example.com", "", asProvider).ok("<HostedZone>").lacks("ChangeInfo")
+		zone(admin, "example.org", "").ok("<ChangeInfo>")
+	})
+
+	run("DNS sees the public zones of every account", func(caller) {
+		zone(admin, "example.net", "").ok()
+		zone(admin.w.login(roleARN(abroad, "admin")), "dev.example.net", "").ok()
+		zone(admin, "a.dev.example.net", "<HostedZoneConfig><Comment>c</Comment><PrivateZone>true</PrivateZone></HostedZoneConfig>"+
+			"<VPC><VPCRegion>us-east-1</VPCRegion><VPCId>vpc-1</VPCId></VPC>").ok()
+		zones, err := admin.w.DNS()(admin.w.t.Context(), "www.a.dev.example.net.")
+		if len(zones) != 2 || len(zones["example.net."]) != 2 || len(zones["dev.example.net."][0].Values) != 4 {
+			admin.w.t.Errorf("got %v, %v, want the two public zones with their name servers", zones, err)
+		}
 	})
 }

@@ -26,6 +26,7 @@ type Client struct {
 	standIns       standIns
 	placement      placementGroups
 	logKeys        sync.Map // by logGroup
+	route53Scopes  sync.Map // has a key for each Scope that may have zones
 
 	server    *url.URL
 	transport http.RoundTripper

@@ -16,6 +16,7 @@ import (
 // exchange is a call that moto has carried out, and its answer, which a fix may edit.
 type exchange struct {
 	scope  Scope
+	agent  string
 	form   url.Values
 	answer string
 }
@@ -50,6 +51,9 @@ var fixes = map[string]fix{
 func (c *Client) Proxy(w http.ResponseWriter, r *http.Request, body []byte, scope Scope, service string) error {
 	if service == "s3" && r.URL.Query().Has("policy") {
 		return c.serveBucketPolicy(w, r, body, scope)
+	}
+	if service == "route53" {
+		c.route53Scopes.Store(scope, true)
 	}
 	if service == "logs" {
 		if answered, err := c.noteLogKey(w, r, body, scope); answered || err != nil {
@@ -100,7 +104,7 @@ func (c *Client) Proxy(w http.ResponseWriter, r *http.Request, body []byte, scop
 		return wire.NotImplemented("the " + service + " call " + call + ": moto failed on it, and its log says why")
 	}
 	if mend := fixes[service+":"+form.Get("Action")]; mend != nil && answer.status < http.StatusMultipleChoices {
-		e := exchange{scope: scope, form: form, answer: answer.body}
+		e := exchange{scope: scope, agent: r.UserAgent(), form: form, answer: answer.body}
 		if err := mend(c, context.WithoutCancel(r.Context()), &e); err != nil {
 			return err
 		}
