@@ -2,7 +2,7 @@ version: "2"
 
 run:
   timeout: 30m
-  build-tags: [full, charts]
+  build-tags: [full, charts, conformance]
 
 linters:
   default: standard

@@ -14,6 +14,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/base/fixture"
 	"github.com/keelson-platform/keelson/internal/base/options"
 	"github.com/keelson-platform/keelson/internal/cli"
+	"github.com/keelson-platform/keelson/internal/sandbox"
 	"github.com/keelson-platform/keelson/internal/sandbox/toolchain"
 )
 
@@ -21,7 +22,8 @@ import (
 const asCommand = "KEELSON_TEST_AS_COMMAND"
 
 func TestMain(m *testing.M) {
-	if os.Getenv(asCommand) != "" || os.Getenv("KEELSON_SANDBOX_SERVE") != "" {
+	sandbox.MaybeServe()
+	if os.Getenv(asCommand) != "" {
 		os.Exit(cli.Main(program()))
 	}
 	fixture.Isolate()

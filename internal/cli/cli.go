@@ -42,8 +42,9 @@ type app struct {
 	json    bool
 	sandbox bool
 	// principal is who the sandbox takes the caller for.
-	principal string
-	yes       bool
+	principal   string
+	controllers bool
+	yes         bool
 	// clusters holds the values of --cluster.
 	clusters []string
 }

@@ -26,7 +26,8 @@ func (a *app) sandboxCommand() *cobra.Command {
 		onSandbox("down", "End the sandbox's processes, and delete all that is in it", func(ctx context.Context, box *sandbox.Sandbox) error {
 			return box.Down(ctx)
 		}),
-		a.withJSON(a.withPrincipal(a.stackCommand("env", `Print the variables for plain pulumi: eval "$(keelson sandbox env STACK)"`, a.sandboxEnv))),
+		a.withJSON(a.withPrincipal(a.withControllers(a.stackCommand("env", `Print the variables for plain pulumi: eval "$(keelson sandbox env STACK)"`, a.sandboxEnv)))),
+		a.sandboxLogsCommand(),
 		a.onSandboxCluster("kubeconfig", "Print an administrator's kubeconfig that works on its own", a.sandboxKubeconfig),
 		a.onSandboxCluster("stop", "Stop a cluster's API server, to rehearse an outage", setServing(false)),
 		a.onSandboxCluster("start", "Start a cluster's API server again", setServing(true)),
@@ -48,12 +49,27 @@ func (a *app) sandboxStatus(ctx context.Context, box *sandbox.Sandbox) error {
 		a.print("The sandbox runs %d processes, with its logs under %s.\nAWS        %s", len(status.Processes), status.Dir, status.AWSEndpoint)
 		for _, c := range status.Clusters {
 			a.print("cluster    %s  %s in %s", c.Endpoint, c.Name, c.Account)
+			a.printPods(c.Pods)
 		}
 		if len(status.StandIns) > 0 {
 			a.print("stand-ins  %s", strings.Join(status.StandIns, ", "))
 		}
 	}
 	return nil
+}
+
+func (a *app) printPods(pods []sandbox.Pod) {
+	for _, pod := range pods {
+		switch {
+		case pod.Gone:
+		case pod.Problem != "":
+			a.print("  failing  %s: %s", pod.Name, strings.ReplaceAll(pod.Problem, "\n", "\n           "))
+		case pod.Ready:
+			a.print("  ready    %s", pod.Name)
+		default:
+			a.print("  starting %s", pod.Name)
+		}
+	}
 }
 
 type clusterAction func(context.Context, *sandbox.Sandbox, cloud.ClusterID) error

@@ -18,6 +18,12 @@ func (a *app) withSandbox(cmd *cobra.Command) *cobra.Command {
 	return a.withPrincipal(cmd)
 }
 
+// withControllers is for the commands that start pods in the sandbox.
+func (a *app) withControllers(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().BoolVar(&a.controllers, "controllers", false, "in the sandbox, build the add-ons' real controllers and run them until sandbox down")
+	return cmd
+}
+
 func (a *app) withPrincipal(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().StringVar(&a.principal, "as", "", "in the sandbox, the ARN of the IAM role or user to act as (default: the stack's first admin)")
 	return cmd
@@ -28,6 +34,8 @@ func (a *app) target() (session.Target, error) {
 	switch {
 	case a.sandbox:
 		return a.rehearsal()
+	case a.controllers:
+		return nil, errors.New("--controllers needs --sandbox: on AWS, the controllers always run")
 	case a.principal != "":
 		return nil, errors.New("--as needs --sandbox: on AWS, the credentials say who you are")
 	}
@@ -40,7 +48,7 @@ func (a *app) rehearsal() (rehearsal.Target, error) {
 		return rehearsal.Target{}, err
 	}
 	box, err := sandbox.Open(dir)
-	return rehearsal.Target{Sandbox: box, ProjectDir: dir, Principal: a.principal, Progress: a.stderr}, err
+	return rehearsal.Target{Sandbox: box, ProjectDir: dir, Principal: a.principal, Controllers: a.controllers, Progress: a.stderr}, err
 }
 
 func (a *app) project() (session.Project, error) {

@@ -52,7 +52,7 @@ func (a *app) upCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&repair, "repair", false, "also put back all that keelson drift reports")
 	cmd.Flags().BoolVar(&update.NoWait, "no-wait", false, "do not wait for Argo CD or Flux")
 	cmd.Flags().DurationVar(&update.Timeout, "timeout", options.DefaultWait, "how long to wait for Argo CD or Flux, and for each ring to become healthy")
-	return a.withJSON(a.withSandbox(a.withYes(withUpdate(a.withClusters(cmd), &update))))
+	return a.withJSON(a.withSandbox(a.withYes(withUpdate(a.withClusters(a.withControllers(cmd)), &update))))
 }
 
 func checkTimeout(timeout time.Duration) error {

@@ -1,26 +1,19 @@
 package sandbox
 
-import (
-	"maps"
-
-	"github.com/keelson-platform/keelson/internal/sandbox/kubelet"
-	"github.com/keelson-platform/keelson/internal/sandbox/mirror"
-)
+import "github.com/keelson-platform/keelson/internal/sandbox/kubelet"
 
 // admission stands in for EKS's Pod Identity webhook, which looks at each pod once. A pod that it finds a problem with
 // crashes until it is deleted.
 type admission struct {
-	kubelet.Runtime
 	admit func(kubelet.Pod) (problem string)
 	// problems holds the verdict on each pod, by UID.
 	problems map[string]string
 }
 
-// Sync implements kubelet.Runtime.
-func (a *admission) Sync(pods []kubelet.Pod, changed mirror.Signal) map[string]kubelet.State {
-	earlier, states := a.problems, map[string]kubelet.State{}
-	a.problems = map[string]string{}
-	var admitted []kubelet.Pod
+// review returns the pods that may run, and the states of the others by UID.
+func (a *admission) review(pods []kubelet.Pod) (admitted []kubelet.Pod, states map[string]kubelet.State) {
+	earlier := a.problems
+	a.problems, states = map[string]string{}, map[string]kubelet.State{}
 	for _, pod := range pods {
 		problem, seen := earlier[pod.UID]
 		if !seen {
@@ -32,6 +25,5 @@ func (a *admission) Sync(pods []kubelet.Pod, changed mirror.Signal) map[string]k
 			admitted = append(admitted, pod)
 		}
 	}
-	maps.Copy(states, a.Runtime.Sync(admitted, changed))
-	return states
+	return admitted, states
 }

@@ -20,6 +20,8 @@ const (
 	publishCall    = "/publish"
 	loginCall      = "/login"
 	kubeconfigCall = "/kubeconfig"
+	runCall        = "/run"
+	podsCall       = "/pods"
 	servingCall    = "/serving"
 )
 

@@ -29,12 +29,16 @@ type daemon struct {
 	etcd  *controlplane.Etcd
 	cloud *cloud.Cloud
 
+	programs registry
+
 	sources                      *sources.Server
 	awsURL, sourcesURL, proxyURL string
 
 	mu        sync.Mutex
-	planes    map[cloud.ClusterID]*controlplane.Plane
+	planes    map[cloud.ClusterID]*cluster
 	published sources.Published
+	// controllers says that real controllers have been asked for.
+	controllers bool
 }
 
 // session is the answer to a login call.
@@ -49,7 +53,7 @@ func runDaemon(ctx context.Context, s state, ready func()) error {
 	if err != nil {
 		return err
 	}
-	d := &daemon{state: s, tools: tools, planes: map[cloud.ClusterID]*controlplane.Plane{}, sources: sources.New(s.run("sources"), tools)}
+	d := &daemon{state: s, tools: tools, planes: map[cloud.ClusterID]*cluster{}, sources: sources.New(s.run("sources"), tools)}
 	motoPort, err := proc.FreePort()
 	if err != nil {
 		return err
@@ -129,6 +133,8 @@ func (d *daemon) controlHandler() http.Handler {
 	mux.Handle(statusCall, answer(d.status))
 	mux.Handle(publishCall, answer(d.publish))
 	mux.Handle(kubeconfigCall, answer(d.kubeconfig))
+	mux.Handle(runCall, answer(d.run))
+	mux.Handle(podsCall, answer(d.pods))
 	mux.Handle(servingCall, answer(d.setServing))
 	mux.Handle(loginCall, answer(func(_ context.Context, principalARN string) (session, error) {
 		credentials, err := d.cloud.Login(principalARN)
@@ -141,7 +147,7 @@ func (d *daemon) status(context.Context, struct{}) (Status, error) {
 	clusters := d.clusters()
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return Status{Running: true, AWSEndpoint: d.awsURL, Published: d.published, Clusters: clusters}, nil
+	return Status{Running: true, AWSEndpoint: d.awsURL, Published: d.published, Clusters: clusters, Controllers: d.controllers}, nil
 }
 
 func (d *daemon) publish(ctx context.Context, content sources.Content) (sources.Published, error) {

@@ -8,11 +8,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keelson-platform/keelson/internal/sandbox/argocd"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud"
 	"github.com/keelson-platform/keelson/internal/sandbox/controlplane"
-	"github.com/keelson-platform/keelson/internal/sandbox/kubelet"
 )
+
+// cluster is a control plane, and the processes of its pods.
+type cluster struct {
+	*controlplane.Plane
+	node *node
+}
 
 // Start implements cloud.ControlPlanes.
 func (d *daemon) Start(ctx context.Context, id cloud.ClusterID) (cloud.Endpoint, error) {
@@ -21,20 +25,13 @@ func (d *daemon) Start(ctx context.Context, id cloud.ClusterID) (cloud.Endpoint,
 		return cloud.Endpoint{}, fmt.Errorf("%q cannot name a cluster's folder", name)
 	}
 	dir := d.state.run("clusters", name)
+	var n *node
 	plane, err := controlplane.Start(ctx, controlplane.Options{
 		Name: name, Dir: dir, Tools: d.tools, Group: d.state.group(), Etcd: d.etcd,
 		Authenticate: func(token string) (cloud.User, error) { return d.cloud.Authenticate(id, token) },
-		Runtime: func(plane *controlplane.Plane) kubelet.Runtime {
-			processes := argocd.New(argocd.Config{
-				Name: name, Dir: filepath.Join(dir, "pods"), Tools: d.tools, Group: d.state.group(),
-				Client: plane.Client, Kubeconfig: plane.KubeconfigFor,
-				Env: func(namespace, serviceAccount string) map[string]string {
-					return d.podEnv(id, namespace, serviceAccount)
-				},
-			})
-			return &admission{Runtime: processes, admit: func(pod kubelet.Pod) string {
-				return d.cloud.AdmitPod(id, pod.Namespace, pod.Spec.ServiceAccountName)
-			}}
+		Runtime: func(plane *controlplane.Plane) controlplane.Runtime {
+			n = d.newNode(id, name, dir, plane)
+			return n
 		},
 	})
 	if err != nil {
@@ -42,7 +39,7 @@ func (d *daemon) Start(ctx context.Context, id cloud.ClusterID) (cloud.Endpoint,
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.planes[id] = plane
+	d.planes[id] = &cluster{plane, n}
 	return cloud.Endpoint{URL: plane.URL, CA: plane.CA}, nil
 }
 
@@ -76,7 +73,7 @@ func (d *daemon) clusters() []Cluster {
 	defer d.mu.Unlock()
 	var clusters []Cluster
 	for id, plane := range d.planes {
-		clusters = append(clusters, Cluster{Account: id.Account, Region: id.Region, Name: id.Name, Endpoint: plane.URL})
+		clusters = append(clusters, Cluster{Account: id.Account, Region: id.Region, Name: id.Name, Endpoint: plane.URL, Pods: plane.node.pods()})
 	}
 	slices.SortFunc(clusters, func(a, b Cluster) int {
 		return cmp.Or(cmp.Compare(a.Account, b.Account), cmp.Compare(a.Region, b.Region), cmp.Compare(a.Name, b.Name))
@@ -90,6 +87,14 @@ func (d *daemon) kubeconfig(_ context.Context, id cloud.ClusterID) ([]byte, erro
 		return nil, err
 	}
 	return plane.Kubeconfig(), nil
+}
+
+func (d *daemon) pods(_ context.Context, id cloud.ClusterID) ([]Pod, error) {
+	plane, err := d.plane(id)
+	if err != nil {
+		return nil, err
+	}
+	return plane.node.pods(), nil
 }
 
 // serving says whether a cluster's API server is to run.
@@ -106,7 +111,7 @@ func (d *daemon) setServing(ctx context.Context, wanted serving) (struct{}, erro
 	return struct{}{}, err
 }
 
-func (d *daemon) plane(id cloud.ClusterID) (*controlplane.Plane, error) {
+func (d *daemon) plane(id cloud.ClusterID) (*cluster, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if plane := d.planes[id]; plane != nil {

@@ -39,6 +39,8 @@ type Status struct {
 	// Published is empty until the first Publish. Its StandIns are those of every Publish so far.
 	sources.Published
 	Clusters []Cluster `json:"clusters,omitempty"`
+	// Controllers says that real controllers run, for the images that have one.
+	Controllers bool `json:"controllers,omitempty"`
 	// Processes, in a sandbox that is not running, are what a crash left behind.
 	Processes []proc.Info `json:"processes,omitempty"`
 }
@@ -49,6 +51,19 @@ type Cluster struct {
 	Region   string `json:"region"`
 	Name     string `json:"name"`
 	Endpoint string `json:"endpoint"`
+	Pods     []Pod  `json:"pods,omitempty"`
+}
+
+// Pod is a pod that has a real process, or had one until it was gone.
+type Pod struct {
+	// Name is NAMESPACE/NAME.
+	Name  string `json:"name"`
+	Ready bool   `json:"ready"`
+	Gone  bool   `json:"gone,omitempty"`
+	// Problem says why the process is not running. After a crash it ends with the last lines of the log.
+	Problem string `json:"problem,omitempty"`
+	// Log is the path of the log.
+	Log string `json:"log"`
 }
 
 // ID returns what Sandbox.Kubeconfig takes.
@@ -128,6 +143,11 @@ func (s *Sandbox) Publish(ctx context.Context, content sources.Content) (sources
 		}
 	}
 	return call[sources.Published](ctx, s.state, publishCall, content)
+}
+
+// Pods lists a cluster's pods that have had a process.
+func (s *Sandbox) Pods(ctx context.Context, id cloud.ClusterID) ([]Pod, error) {
+	return call[[]Pod](ctx, s.state, podsCall, id)
 }
 
 // Kubeconfig returns an administrator's kubeconfig for a cluster. It needs no other file, program or variable.

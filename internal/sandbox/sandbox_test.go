@@ -190,19 +190,21 @@ users: [{name: x, user: {exec: {apiVersion: client.authentication.k8s.io/v1beta1
 	}
 }
 
+func awsCLI(t *testing.T, s *Sandbox, env Env, args ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), s.Tools().Path("aws"), append(args, "--output=json")...)
+	cmd.Env, cmd.Stderr = env.Apply(os.Environ()), t.Output()
+	out, err := cmd.Output()
+	check(t, err)
+	return string(out)
+}
+
 // createCluster makes what a cluster needs, and returns the request that creates it.
 func createCluster(t *testing.T, s *Sandbox, env Env) string {
 	t.Helper()
-	cli := func(args ...string) string {
-		cmd := exec.CommandContext(t.Context(), s.Tools().Path("aws"), append(args, "--output=json")...)
-		cmd.Env, cmd.Stderr = env.Apply(os.Environ()), t.Output()
-		out, err := cmd.Output()
-		check(t, err)
-		return string(out)
-	}
-	role := cli("iam", "create-role", "--role-name=cluster", "--query=Role.Arn", "--assume-role-policy-document="+
+	role := awsCLI(t, s, env, "iam", "create-role", "--role-name=cluster", "--query=Role.Arn", "--assume-role-policy-document="+
 		`{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Principal": {"Service": "eks.amazonaws.com"}, "Action": "sts:AssumeRole"}]}`)
-	subnets := cli("ec2", "describe-subnets", "--query=Subnets[:2].SubnetId")
+	subnets := awsCLI(t, s, env, "ec2", "describe-subnets", "--query=Subnets[:2].SubnetId")
 	return `{"name": "hub", "roleArn": ` + role + `, "resourcesVpcConfig": {"subnetIds": ` + subnets + `},
 		"accessConfig": {"authenticationMode": "API", "bootstrapClusterCreatorAdminPermissions": false}}`
 }

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+
+	"github.com/keelson-platform/keelson/internal/sandbox/isolate"
 )
 
 const (
@@ -24,8 +26,10 @@ const (
 // mainCanServe keeps Start from running a program that would ignore serveVariable, and so start itself for ever.
 var mainCanServe atomic.Bool
 
-// MaybeServe returns at once, unless Start ran this process to be the daemon. Then it serves, and exits.
+// MaybeServe returns at once, unless the sandbox ran this process to be its daemon, or a pod's keeper. Then it serves,
+// and exits.
 func MaybeServe() {
+	isolate.MaybeKeep()
 	mainCanServe.Store(true)
 	dir := os.Getenv(serveVariable)
 	if dir == "" {

@@ -39,15 +39,15 @@ func Check(ctx context.Context, stack *stacks.Stack, catalogue []*addon.Addon, c
 	if stack.Err() != nil {
 		return Result{}, nil
 	}
-	releases, err := examineAll(ctx, stack, catalogue, charts, only...)
+	releases, err := examineAll(ctx, stack, catalogue, newRenderer(charts), only...)
 	if err != nil {
 		return Result{}, err
 	}
 	return Result{Problems: problemsOf(stack, releases), NotRendered: skippedOf(releases)}, nil
 }
 
-func examineAll(ctx context.Context, stack *stacks.Stack, catalogue []*addon.Addon, charts string, only ...string) ([]*release, error) {
-	releases := releasesOf(stack, catalogue, charts, only)
+func examineAll(ctx context.Context, stack *stacks.Stack, catalogue []*addon.Addon, renderer *renderer, only ...string) ([]*release, error) {
+	releases := releasesOf(stack, catalogue, renderer, only)
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	for _, rel := range releases {
@@ -61,8 +61,7 @@ func examineAll(ctx context.Context, stack *stacks.Stack, catalogue []*addon.Add
 	return releases, workers.Wait()
 }
 
-func releasesOf(stack *stacks.Stack, catalogue []*addon.Addon, charts string, only []string) (releases []*release) {
-	renderer := newRenderer(charts)
+func releasesOf(stack *stacks.Stack, catalogue []*addon.Addon, renderer *renderer, only []string) (releases []*release) {
 	for _, c := range stack.Clusters {
 		for _, r := range c.Addons() {
 			if len(only) > 0 && !slices.Contains(only, r.Addon.Name) {

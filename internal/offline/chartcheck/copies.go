@@ -32,7 +32,7 @@ var errNotRendered = errors.New("their templates fail: `keelson check` says why"
 // List renders the add-ons of a stack that is in order, and returns their charts and images. It fails only when it is
 // interrupted.
 func List(ctx context.Context, stack *stacks.Stack, charts string) (Copies, error) {
-	releases, err := examineAll(ctx, stack, nil, charts)
+	releases, err := examineAll(ctx, stack, nil, newRenderer(charts))
 	if err != nil {
 		return Copies{}, err
 	}

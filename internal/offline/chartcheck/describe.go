@@ -33,7 +33,7 @@ type Description struct {
 func Describe(ctx context.Context, stack *stacks.Stack, catalogue []*addon.Addon, charts, name string) (Description, []stacks.Problem, error) {
 	var d Description
 	var present, taken []string
-	releases := releasesOf(stack, catalogue, charts, []string{name})
+	releases := releasesOf(stack, catalogue, newRenderer(charts), []string{name})
 	for _, r := range releases {
 		out, rendered := r.describeCRDs(ctx, &d)
 		if r.skipped != nil {

@@ -1,6 +1,7 @@
 package chartcheck
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/base/imageref"
 	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/stacks"
 )
 
 // imageInText finds an image in a flag, a variable or a configuration file. It wants a registry's host, or the word
@@ -17,6 +19,19 @@ var imageInText = regexp.MustCompile(`(?:(?:^|[\s="',])([a-z0-9-]+(?:\.[a-z0-9-]
 	`|(?i:image)["']?(?:=|:\s*)["']?([a-z0-9._/-]+` + imageVersion + `))`)
 
 const imageVersion = `(?:(?::[\w.-]+)?@sha256:[0-9a-f]{64}|:(?:latest|[\w.-]*\d)[\w.-]*)`
+
+// ImagesByCluster returns the images that a stack's add-ons name, by the cluster's name. It renders their charts with
+// the helm at a path, and leaves out those that it cannot render. It fails only when it is interrupted.
+func ImagesByCluster(ctx context.Context, stack *stacks.Stack, charts, helm string) (map[string][]string, error) {
+	renderer := newRenderer(charts)
+	renderer.charts.UseHelm(helm)
+	releases, err := examineAll(ctx, stack, nil, renderer)
+	images := map[string][]string{}
+	for _, r := range releases {
+		images[r.cluster.Name] = sortedSet(append(images[r.cluster.Name], r.images()...))
+	}
+	return images, err
+}
 
 // imagesOf returns the images that objects name: those of their containers, and those that they hand to a controller.
 func imagesOf(objects ...addon.Object) (images []string) {

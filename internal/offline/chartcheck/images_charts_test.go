@@ -117,7 +117,7 @@ func (p *project) wholeCatalogue(name, mirror string, raw addon.Values, charts s
 	stack, err := stacks.New().Load(p.dir, name)
 	must(p.t, err)
 	must(p.t, stack.Err())
-	releases, err := examineAll(p.t.Context(), stack, catalog.All(), charts)
+	releases, err := examineAll(p.t.Context(), stack, catalog.All(), newRenderer(charts))
 	must(p.t, err)
 	return releases
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/client/kube/kubetest"
+	"github.com/keelson-platform/keelson/internal/sandbox/container"
 	"github.com/keelson-platform/keelson/internal/sandbox/kubelet"
 )
 
@@ -51,7 +52,7 @@ func TestVariablesResolveAsInAPod(t *testing.T) {
 		{"name": "E", "value": "$(A)s $$(A) $(C)"},
 		{"name": "AWS_ENDPOINT_URL_STS", "value": "elsewhere"},
 		{"name": "REDIS_PASSWORD", "valueFrom": {"secretKeyRef": {"name": "absent", "key": "auth"}}}`)
-	got, err := environment(t.Context(), apiServer(t), pod, pod.Spec.Containers[0])
+	got, err := container.Environment(t.Context(), apiServer(t), pod, pod.Spec.Containers[0], replaced)
 	if want := map[string]string{"A": "60", "B": "secret", "D": "cd", "E": "60s $(A) $(C)"}; err != nil || !maps.Equal(got, want) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
@@ -60,7 +61,7 @@ func TestVariablesResolveAsInAPod(t *testing.T) {
 func TestAMissingRequiredValueKeepsTheProcessFromStarting(t *testing.T) {
 	for _, ref := range []string{`{"name": "absent", "key": "key"}`, `{"name": "keys", "key": "absent"}`} {
 		pod := controllerPod(t, `{"name": "A", "valueFrom": {"secretKeyRef": `+ref+`}}`)
-		if _, err := environment(t.Context(), apiServer(t), pod, pod.Spec.Containers[0]); !strings.Contains(fmt.Sprint(err), "absent") {
+		if _, err := container.Environment(t.Context(), apiServer(t), pod, pod.Spec.Containers[0], replaced); !strings.Contains(fmt.Sprint(err), "absent") {
 			t.Errorf("%s: got %v", ref, err)
 		}
 	}

@@ -143,12 +143,13 @@ type worker struct {
 }
 
 func startWorker(in *installation, pod kubelet.Pod, changed mirror.Signal) *worker {
-	w := &worker{pod: pod}
+	component, _ := componentOf(pod)
+	w := &worker{pod: pod, state: kubelet.State{Log: in.Group.LogPath(in.processName(component))}}
 	w.stop = background(func(ctx context.Context) {
 		in.run(ctx, pod, func(err error) {
 			w.mu.Lock()
 			defer w.mu.Unlock()
-			if w.state = (kubelet.State{Ready: err == nil}); err != nil {
+			if w.state.Ready, w.state.Problem = err == nil, ""; err != nil {
 				w.state.Problem = err.Error()
 			}
 			changed.Raise()

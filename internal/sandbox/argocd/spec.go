@@ -9,28 +9,26 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/sandbox/container"
 	"github.com/keelson-platform/keelson/internal/sandbox/kubelet"
 	"github.com/keelson-platform/keelson/internal/sandbox/proc"
 )
 
-const tokenSeconds = 365 * 24 * 60 * 60
-
 // spec returns the pod's own command line and environment, with addresses, ports and paths that work here.
 // Our flags come last, where they win.
 func (in *installation) spec(ctx context.Context, pod kubelet.Pod) (proc.Spec, error) {
-	component, container := componentOf(pod)
-	env, err := environment(ctx, in.Client, pod, container)
+	component, own := componentOf(pod)
+	env, err := container.Environment(ctx, in.Client, pod, own, replaced)
 	if err != nil {
 		return proc.Spec{}, err
 	}
 	spec := proc.Spec{
-		Name: in.Name + "-" + strings.TrimPrefix(component, "argocd-"),
+		Name: in.processName(component),
 		Path: filepath.Join(in.bin(), component),
 		Dir:  filepath.Join(in.Dir, component),
 	}
-	for _, arg := range container.Args {
-		spec.Args = append(spec.Args, expand(arg, env))
+	for _, arg := range own.Args {
+		spec.Args = append(spec.Args, container.Expand(arg, env))
 	}
 	if err := in.prepareHome(ctx, spec.Dir, pod); err != nil {
 		return proc.Spec{}, err
@@ -66,6 +64,10 @@ func (in *installation) spec(ctx context.Context, pod kubelet.Pod) (proc.Spec, e
 	return spec, nil
 }
 
+func (in *installation) processName(component string) string {
+	return in.Name + "-" + strings.TrimPrefix(component, "argocd-")
+}
+
 func (in *installation) overrides(home string) map[string]string {
 	at := func(name string) string { return filepath.Join(home, name) }
 	return map[string]string{
@@ -88,14 +90,13 @@ func (in *installation) overrides(home string) map[string]string {
 
 // prepareHome gives the process empty folders, and a kubeconfig with its service account's token.
 func (in *installation) prepareHome(ctx context.Context, home string, pod kubelet.Pod) error {
-	var answer struct{ Status struct{ Token string } }
-	tokens := kube.ServiceAccounts.In(pod.Namespace).Named(pod.Spec.ServiceAccountName).Sub("token")
-	if err := in.Client.Create(ctx, tokens, map[string]any{"spec": map[string]int{"expirationSeconds": tokenSeconds}}, &answer); err != nil {
+	token, err := container.Token(ctx, in.Client, pod)
+	if err != nil {
 		return err
 	}
-	err := os.RemoveAll(home)
+	err = os.RemoveAll(home)
 	for _, dir := range []string{"tmp", "config", "plugins"} {
 		err = errors.Join(err, os.MkdirAll(filepath.Join(home, dir), 0o700))
 	}
-	return errors.Join(err, os.WriteFile(filepath.Join(home, "kubeconfig"), in.Kubeconfig(answer.Status.Token, pod.Namespace), 0o600))
+	return errors.Join(err, os.WriteFile(filepath.Join(home, "kubeconfig"), in.Kubeconfig(token, pod.Namespace), 0o600))
 }

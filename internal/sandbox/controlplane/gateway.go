@@ -2,13 +2,15 @@ package controlplane
 
 import (
 	"crypto/tls"
-	"io"
+	"errors"
 	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
+	"strings"
 	"time"
 
+	"github.com/keelson-platform/keelson/internal/sandbox/isolate"
 	"github.com/keelson-platform/keelson/internal/sandbox/kubelet"
 )
 
@@ -46,45 +48,27 @@ func (p *Plane) serveGateway(network *network) (string, error) {
 	return "https://" + listener.Addr().String(), nil
 }
 
-// connect relays a connection to loopback, lets the simulated network answer for a pod, and refuses all else.
-// It never resolves a name.
+// connect relays a connection to loopback or to a pod's process, lets the simulated network answer for any other pod,
+// and refuses all else. It never resolves a name.
 func connect(w http.ResponseWriter, r *http.Request, network *network) {
-	host, port, _ := net.SplitHostPort(r.RequestURI)
-	if host == "localhost" {
-		host = "127.0.0.1"
-	}
-	serve := network.serve
-	switch address, _ := netip.ParseAddr(host); {
-	case address.IsLoopback():
-		target, err := new(net.Dialer).DialContext(r.Context(), "tcp", net.JoinHostPort(host, port))
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusBadGateway)
-			return
-		}
-		defer func() { _ = target.Close() }()
-		serve = func(conn net.Conn) { relay(conn, target) }
-	case !kubelet.PodNetwork.Contains(address):
+	var target net.Conn
+	address, err := netip.ParseAddrPort(strings.Replace(r.RequestURI, "localhost:", "127.0.0.1:", 1))
+	switch {
+	case err == nil && address.Addr().IsLoopback():
+		target, err = new(net.Dialer).DialContext(r.Context(), "tcp", address.String())
+	case err == nil && kubelet.PodNetwork.Contains(address.Addr()):
+		target, err = network.runtime.Dial(address)
+	default:
 		http.Error(w, "the sandbox reaches only loopback", http.StatusForbidden)
 		return
 	}
-	conn, _, err := http.NewResponseController(w).Hijack()
-	if err != nil {
-		return
+	switch {
+	case errors.Is(err, kubelet.ErrSimulated):
+		isolate.Tunnel(w, network.serve)
+	case err != nil:
+		http.Error(w, err.Error(), http.StatusBadGateway)
+	default:
+		defer func() { _ = target.Close() }()
+		isolate.Tunnel(w, func(conn net.Conn) { isolate.Relay(conn, target) })
 	}
-	defer func() { _ = conn.Close() }()
-	if _, err := io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n"); err == nil {
-		serve(conn)
-	}
-}
-
-// relay copies both ways until either side ends.
-func relay(a, b net.Conn) {
-	done := make(chan struct{}, 2)
-	pipe := func(to, from net.Conn) {
-		_, _ = io.Copy(to, from)
-		done <- struct{}{}
-	}
-	go pipe(a, b)
-	go pipe(b, a)
-	<-done
 }

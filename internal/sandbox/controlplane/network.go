@@ -12,11 +12,12 @@ import (
 	"github.com/keelson-platform/keelson/internal/client/kube"
 )
 
-// network answers in place of any ready pod that the API server calls. Admission webhooks allow everything
+// network answers in place of any simulated pod that the API server calls. Admission webhooks allow everything
 // unchanged, conversion webhooks only relabel, and aggregated APIs have no resources.
 type network struct {
-	client *kube.Client
-	ca     *authority
+	client  *kube.Client
+	ca      *authority
+	runtime Runtime
 }
 
 // serve answers one request on conn. Closing it then makes the API server look for a ready pod on every call.

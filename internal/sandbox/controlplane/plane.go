@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"sync"
@@ -14,6 +16,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud"
 	"github.com/keelson-platform/keelson/internal/sandbox/kubelet"
+	"github.com/keelson-platform/keelson/internal/sandbox/mirror"
 	"github.com/keelson-platform/keelson/internal/sandbox/proc"
 	"github.com/keelson-platform/keelson/internal/sandbox/rollouts"
 	"github.com/keelson-platform/keelson/internal/sandbox/toolchain"
@@ -38,8 +41,25 @@ type Options struct {
 	// Authenticate says who an EKS token stands for. By default nobody.
 	Authenticate func(token string) (cloud.User, error)
 	// Runtime makes what runs real processes for pods. By default none run.
-	Runtime func(*Plane) kubelet.Runtime
+	Runtime func(*Plane) Runtime
 }
+
+// Runtime runs real processes for some of a cluster's pods.
+type Runtime interface {
+	kubelet.Runtime
+	// Dial connects to a pod's process, or returns kubelet.ErrSimulated.
+	Dial(netip.AddrPort) (net.Conn, error)
+	// Owns is a kubelet.Owned.
+	Owns(name string) bool
+}
+
+// simulation is the Runtime that runs nothing.
+type simulation struct{}
+
+func (simulation) Sync([]kubelet.Pod, mirror.Signal) map[string]kubelet.State { return nil }
+func (simulation) Close()                                                     {}
+func (simulation) Dial(netip.AddrPort) (net.Conn, error)                      { return nil, kubelet.ErrSimulated }
+func (simulation) Owns(string) bool                                           { return false }
 
 // Plane is a running control plane.
 type Plane struct {
@@ -102,7 +122,11 @@ func (p *Plane) start(ctx context.Context) (err error) {
 	if p.Client, err = kube.WithToken(p.URL, p.CA, p.adminToken); err != nil {
 		return err
 	}
-	network := &network{client: p.Client, ca: p.ca}
+	var runtime Runtime = simulation{}
+	if p.opts.Runtime != nil {
+		runtime = p.opts.Runtime(p)
+	}
+	network := &network{client: p.Client, ca: p.ca, runtime: runtime}
 	gateway, err := p.serveGateway(network)
 	if err != nil {
 		return err
@@ -119,12 +143,8 @@ func (p *Plane) start(ctx context.Context) (err error) {
 	if err := kubelet.RegisterNode(ctx, p.Client); err != nil {
 		return err
 	}
-	var runtime kubelet.Runtime
-	if p.opts.Runtime != nil {
-		runtime = p.opts.Runtime(p)
-	}
-	p.tasks.Go(func() { kubelet.Run(p.life, p.Client, runtime, p.log) })
-	p.tasks.Go(func() { rollouts.Run(p.life, p.Client, p.log) })
+	p.tasks.Go(func() { kubelet.Run(p.life, p.Client, runtime, runtime.Owns, p.log) })
+	p.tasks.Go(func() { rollouts.Run(p.life, p.Client, runtime.Owns, p.log) })
 	p.tasks.Go(func() { network.injectTrust(p.life, p.log) })
 	_, err = p.run(ctx, p.controllerManager())
 	return err

@@ -8,19 +8,43 @@ import (
 	"github.com/keelson-platform/keelson/internal/sandbox/mirror"
 )
 
-var volumeClaims = kube.Resource("v1", "persistentvolumeclaims")
+// The load balancer controller's names for itself: in an IngressClass, and as a Service's class.
+const (
+	ALB = "ingress.k8s.aws/alb"
+	NLB = "service.k8s.aws/nlb"
+)
+
+var (
+	volumeClaims   = kube.Resource("v1", "persistentvolumeclaims")
+	ingressClasses = kube.Resource("networking.k8s.io/v1", "ingressclasses")
+)
 
 // exposed is a Service or an Ingress.
 type exposed struct {
 	mirror.Meta `json:"metadata"`
 	Spec        struct {
-		Type string `json:"type"`
+		Type              string `json:"type"`
+		LoadBalancerClass string `json:"loadBalancerClass"`
+		IngressClassName  string `json:"ingressClassName"`
 	} `json:"spec"`
 	Status struct {
 		LoadBalancer struct {
 			Ingress []struct{} `json:"ingress"`
 		} `json:"loadBalancer"`
 	} `json:"status"`
+}
+
+// wantsNLB reports whether a Service is the load balancer controller's, by its class or by the older annotation.
+func (e exposed) wantsNLB() bool {
+	kind := e.Annotations["service.beta.kubernetes.io/aws-load-balancer-type"]
+	return e.Spec.LoadBalancerClass == NLB || kind == "external" || kind == "nlb-ip"
+}
+
+type ingressClass struct {
+	mirror.Meta `json:"metadata"`
+	Spec        struct {
+		Controller string `json:"controller"`
+	} `json:"spec"`
 }
 
 type claim struct {
@@ -31,10 +55,11 @@ type claim struct {
 }
 
 // runInfrastructure reports what AWS would provision: load balancers and volumes.
-func runInfrastructure(ctx context.Context, client *kube.Client, log *slog.Logger) {
+func runInfrastructure(ctx context.Context, client *kube.Client, owned Owned, log *slog.Logger) {
 	changed := mirror.NewSignal()
 	services := mirror.Start[exposed](ctx, client, kube.Services, changed)
 	ingresses := mirror.Start[exposed](ctx, client, kube.Ingresses, changed)
+	classes := mirror.Start[ingressClass](ctx, client, ingressClasses, changed)
 	claims := mirror.Start[claim](ctx, client, volumeClaims, changed)
 
 	changed.Drive(ctx, log, func(ctx context.Context) error {
@@ -46,12 +71,15 @@ func runInfrastructure(ctx context.Context, client *kube.Client, log *slog.Logge
 			}
 		}
 		for _, service := range services.List() {
-			if service.Spec.Type == "LoadBalancer" {
+			if service.Spec.Type == "LoadBalancer" && (!owned(NLB) || !service.wantsNLB()) {
 				expose(kube.Services, service)
 			}
 		}
 		for _, ingress := range ingresses.List() {
-			expose(kube.Ingresses, ingress)
+			// A class that does not exist yet may turn out to be the real controller's.
+			if class, exists := classes.Get("", ingress.Spec.IngressClassName); !owned(ALB) || exists && class.Spec.Controller != ALB {
+				expose(kube.Ingresses, ingress)
+			}
 		}
 		for _, c := range claims.List() {
 			if c.Status.Phase == "Pending" {

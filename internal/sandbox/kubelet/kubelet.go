@@ -36,7 +36,7 @@ type object struct {
 // Runtime runs real processes for some pods.
 type Runtime interface {
 	// Sync is given every pod that may run, and returns the state, by UID, of those that it runs. It must not block
-	// on starting them: it raises changed when their state changes.
+	// on starting them: it raises changed when their state changes. A deleted pod stays for as long as it has a state.
 	Sync(pods []Pod, changed mirror.Signal) map[string]State
 	// Close ends every process.
 	Close()
@@ -47,14 +47,23 @@ type State struct {
 	Ready bool
 	// Problem says why the process is not running. It is empty while the process starts.
 	Problem string
+	// Log is the path of the process's log.
+	Log string
 }
 
-// Run simulates one cluster's node until ctx ends. The runtime may be nil.
-func Run(ctx context.Context, client *kube.Client, runtime Runtime, log *slog.Logger) {
+// ErrSimulated says that a pod has no process.
+var ErrSimulated = errors.New("the pod is simulated, and serves nothing")
+
+// Owned reports whether a real controller looks after something in the cluster, so that the simulation must leave it
+// alone. It is asked about ALB, NLB, and the names and API groups of CRDs.
+type Owned func(name string) bool
+
+// Run simulates one cluster's node until ctx ends.
+func Run(ctx context.Context, client *kube.Client, runtime Runtime, owned Owned, log *slog.Logger) {
 	var wg sync.WaitGroup
 	wg.Go(func() { runPods(ctx, client, runtime, log) })
-	wg.Go(func() { runInfrastructure(ctx, client, log) })
-	wg.Go(func() { runOperators(ctx, client, log) })
+	wg.Go(func() { runInfrastructure(ctx, client, owned, log) })
+	wg.Go(func() { runOperators(ctx, client, owned, log) })
 	wg.Wait()
 }
 

@@ -86,14 +86,14 @@ type operator struct {
 	judged map[string]int64
 }
 
-func runOperators(ctx context.Context, client *kube.Client, log *slog.Logger) {
+func runOperators(ctx context.Context, client *kube.Client, owned Owned, log *slog.Logger) {
 	changed := mirror.NewSignal()
 	definitions := mirror.Start[definition](ctx, client, kube.CRDs, changed)
 	namespaces := mirror.Start[object](ctx, client, kube.Namespaces, changed)
 	operators := map[resource]*operator{}
 
 	changed.Drive(ctx, log, func(ctx context.Context) error {
-		wanted := operated(definitions.List())
+		wanted := operated(definitions.List(), owned)
 		for r, o := range operators {
 			if _, ok := wanted[r]; !ok {
 				o.stop()
@@ -112,13 +112,13 @@ func runOperators(ctx context.Context, client *kube.Client, log *slog.Logger) {
 	})
 }
 
-func operated(definitions []definition) map[resource]verdict {
+func operated(definitions []definition, owned Owned) map[resource]verdict {
 	wanted := map[resource]verdict{
 		{"autoscaling/v2", "horizontalpodautoscalers"}: {condition: "AbleToScale", reason: "SucceededGetScale"},
 	}
 	for _, d := range definitions {
 		v, known := verdicts[d.Name]
-		if !known || !slices.Contains(d.Status.Conditions, condition{"Established", "True"}) {
+		if !known || owned(d.Spec.Group) || !slices.Contains(d.Status.Conditions, condition{"Established", "True"}) {
 			continue
 		}
 		for _, version := range d.Spec.Versions {

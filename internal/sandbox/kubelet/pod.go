@@ -16,6 +16,9 @@ type Pod struct {
 		RestartPolicy      string      `json:"restartPolicy"`
 		InitContainers     []Container `json:"initContainers"`
 		Containers         []Container `json:"containers"`
+		Volumes            []Volume    `json:"volumes"`
+
+		TerminationGracePeriodSeconds int `json:"terminationGracePeriodSeconds"`
 	} `json:"spec"`
 	Status struct {
 		Phase      string      `json:"phase"`
@@ -29,37 +32,6 @@ type Pod struct {
 type condition struct {
 	Type   string `json:"type"`
 	Status string `json:"status"`
-}
-
-// Container is the part of a container that says what to run.
-type Container struct {
-	Name    string   `json:"name"`
-	Image   string   `json:"image"`
-	Command []string `json:"command"`
-	Args    []string `json:"args"`
-	Env     []struct {
-		Name      string `json:"name"`
-		Value     string `json:"value"`
-		ValueFrom *struct {
-			ConfigMapKeyRef *Reference `json:"configMapKeyRef"`
-			SecretKeyRef    *Reference `json:"secretKeyRef"`
-			FieldRef        struct {
-				FieldPath string `json:"fieldPath"`
-			} `json:"fieldRef"`
-		} `json:"valueFrom"`
-	} `json:"env"`
-	EnvFrom []struct {
-		Prefix       string     `json:"prefix"`
-		ConfigMapRef *Reference `json:"configMapRef"`
-		SecretRef    *Reference `json:"secretRef"`
-	} `json:"envFrom"`
-}
-
-// Reference names a ConfigMap or Secret, or one key of it.
-type Reference struct {
-	Name     string `json:"name"`
-	Key      string `json:"key"`
-	Optional bool   `json:"optional"`
 }
 
 // Ready reports whether the pod was last reported ready.

@@ -24,7 +24,7 @@ type outcome struct {
 
 var (
 	running   = outcome{phase: "Running", ready: true}
-	starting  = outcome{phase: "Running", message: "its process is starting"}
+	starting  = outcome{phase: "Running", message: "its process is not ready yet"}
 	succeeded = outcome{phase: "Succeeded"}
 	onHold    = outcome{phase: "Pending", waiting: "ContainerCreating", message: "held by " + HoldAnnotation}
 	delayed   = outcome{phase: "Pending", waiting: "ContainerCreating", message: "delayed by " + DelayAnnotation}
@@ -44,9 +44,7 @@ type podController struct {
 }
 
 func runPods(ctx context.Context, client *kube.Client, runtime Runtime, log *slog.Logger) {
-	if runtime != nil {
-		defer runtime.Close()
-	}
+	defer runtime.Close()
 	changed := mirror.NewSignal()
 	c := &podController{
 		client: client, runtime: runtime, changed: changed,
@@ -58,7 +56,7 @@ func runPods(ctx context.Context, client *kube.Client, runtime Runtime, log *slo
 
 func (c *podController) reconcile(ctx context.Context) error {
 	var errs []error
-	var runnable []Pod
+	var runnable, deleted []Pod
 	now, earlier := time.Now(), c.arrivals
 	c.arrivals = map[string]time.Time{}
 	for _, pod := range c.pods.List() {
@@ -69,7 +67,7 @@ func (c *podController) reconcile(ctx context.Context) error {
 		switch {
 		case pod.DeletionTimestamp != "":
 			if pod.DeletionGrace > 0 {
-				errs = append(errs, c.client.DeleteAtOnce(ctx, pod.In(kube.Pods), pod.UID))
+				deleted = append(deleted, pod)
 			}
 		case pod.Spec.NodeName == "":
 			errs = append(errs, c.client.Create(ctx, pod.In(kube.Pods).Sub("binding"), fields{
@@ -90,9 +88,11 @@ func (c *podController) reconcile(ctx context.Context) error {
 			runnable = append(runnable, pod)
 		}
 	}
-	var states map[string]State
-	if c.runtime != nil {
-		states = c.runtime.Sync(runnable, c.changed)
+	states := c.runtime.Sync(runnable, c.changed)
+	for _, pod := range deleted {
+		if _, ending := states[pod.UID]; !ending {
+			errs = append(errs, c.client.DeleteAtOnce(ctx, pod.In(kube.Pods), pod.UID))
+		}
 	}
 	for _, pod := range runnable {
 		errs = append(errs, c.report(ctx, pod, outcomeOf(pod, states)))

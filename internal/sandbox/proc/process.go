@@ -40,6 +40,10 @@ type Spec struct {
 	// Deaf keeps the process from accepting connections, on Linux. It is for programs that insist on a listener
 	// on every interface.
 	Deaf bool
+	// Namespaced starts the process as root of new user, mount, network and host name namespaces, on Linux.
+	Namespaced bool
+	// Inherits, if set, is the process's file descriptor 3.
+	Inherits *os.File
 }
 
 // Process is a started program, in a process group of its own.
@@ -97,22 +101,37 @@ func (g Group) Keep(ctx context.Context, spec Spec, report func(error)) {
 
 // Hold waits for the process to exit and says why it did. If ctx ends first, it stops the process and returns nil.
 func (p *Process) Hold(ctx context.Context) error {
+	defer p.Stop()
+	return p.Wait(ctx)
+}
+
+// Wait is Hold, but it leaves the process running.
+func (p *Process) Wait(ctx context.Context) error {
 	select {
 	case <-p.done:
 		return p.exit
 	case <-ctx.Done():
-		p.Stop()
 		return nil
 	}
 }
 
-// Stop kills the process with its group, and waits for it. Nothing in a sandbox needs a graceful end.
+// Terminate asks the process and its group to end, and stops them if ctx ends first.
+func (p *Process) Terminate(ctx context.Context) {
+	p.signal(syscall.SIGTERM)
+	_ = p.Hold(ctx) // It was told to end, so its exit is no failure.
+}
+
+// Stop kills the process with its group, and waits for it.
 func (p *Process) Stop() {
+	p.signal(syscall.SIGKILL)
+	<-p.done
+}
+
+func (p *Process) signal(signal syscall.Signal) {
 	select {
 	case <-p.done:
 	default:
-		_ = syscall.Kill(-p.pid, syscall.SIGKILL) // It fails only when the group is already gone.
-		<-p.done
+		_ = syscall.Kill(-p.pid, signal) // It fails only when the group is already gone.
 	}
 }
 
@@ -131,7 +150,10 @@ func (g Group) launch(spec Spec) (*Process, error) {
 	cmd := exec.Command(spec.Path, spec.Args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = spec.Dir, output, output
 	cmd.Env = append([]string{g.Marker()}, spec.Env...)
-	cmd.SysProcAttr = childAttributes()
+	cmd.SysProcAttr = childAttributes(spec)
+	if spec.Inherits != nil {
+		cmd.ExtraFiles = []*os.File{spec.Inherits}
+	}
 
 	p := &Process{log: log, done: make(chan struct{})}
 	started := make(chan error)

@@ -8,7 +8,7 @@ import (
 	"syscall"
 )
 
-func childAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+func childAttributes(Spec) *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
 
 func ps(args ...string) (string, error) {
 	cmd := exec.Command("/bin/ps", args...)

@@ -29,6 +29,8 @@ type Target struct {
 	ProjectDir string
 	// Principal is the ARN of the role or user to act as. The default is the stack's first admin.
 	Principal string
+	// Controllers asks for real controllers, which then run until the sandbox ends.
+	Controllers bool
 	// Progress takes what the sandbox says while it installs its tools and starts.
 	Progress io.Writer
 }
@@ -78,8 +80,14 @@ func (t Target) serve(ctx context.Context, stack *stacks.Stack, o options.Option
 		status, err := t.Sandbox.Status(ctx)
 		return status.Published, err
 	}
+	if err := t.checkControllers(ctx, o.Charts); err != nil {
+		return sources.Published{}, err
+	}
 	if err := t.Sandbox.Start(ctx, t.Progress); err != nil {
 		return sources.Published{}, err
+	}
+	if err := t.runControllers(ctx, stack, o.Charts); err != nil {
+		return sources.Published{}, fmt.Errorf("prepare the real controllers: %w", err)
 	}
 	return t.publish(ctx, stack, o.Charts)
 }

@@ -24,13 +24,14 @@ type object struct {
 	} `json:"status"`
 }
 
-// Run marks each generation of every Rollout as healthy, from when their CRD exists until ctx ends.
-func Run(ctx context.Context, client *kube.Client, log *slog.Logger) {
+// Run marks each generation of every Rollout as healthy, from when their CRD exists until ctx ends. It does
+// nothing where the real controller runs.
+func Run(ctx context.Context, client *kube.Client, owned kubelet.Owned, log *slog.Logger) {
 	changed := mirror.NewSignal()
 	definitions := mirror.Start[object](ctx, client, kube.CRDs.Where("metadata.name="+crd), changed)
 	var rollouts *mirror.Mirror[object]
 	changed.Drive(ctx, log, func(round context.Context) (errs error) {
-		if _, defined := definitions.Get("", crd); !defined {
+		if _, defined := definitions.Get("", crd); !defined || owned(crd) {
 			return nil
 		}
 		if rollouts == nil {
