@@ -14,6 +14,7 @@ import (
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/base/urns"
+	"github.com/keelson-platform/keelson/internal/client/fluxcd"
 	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/live/engine"
 	"github.com/keelson-platform/keelson/internal/operate/limit"
@@ -33,7 +34,7 @@ type Stack struct {
 	Helm string
 	// Pulumi reads the resources in AWS.
 	Pulumi *engine.Stack
-	// NoFlux says that Flux's controllers are not meant to run, as in the sandbox.
+	// NoFlux says that Flux's controllers may be absent, as in the sandbox.
 	NoFlux bool
 	// Renames give a report the keys that the stack file has for its clusters.
 	Renames stackfile.Renames
@@ -109,10 +110,15 @@ func (s Stack) checkResource(ctx context.Context, r *Report, c *cluster, deploye
 		c.checkRelease(ctx, r, deployed)
 		return
 	}
-	if addon.KindOf(deployed.Inputs).String() == "HelmRelease.helm.toolkit.fluxcd.io" {
+	// An update leaves this field to flux suspend, and a destroy that was given up leaves it set.
+	running := tree.Nest("spec.suspend", false)
+	switch id := addon.ObjectID(deployed.Inputs); {
+	case addon.KindOf(deployed.Inputs).String() == "HelmRelease.helm.toolkit.fluxcd.io":
 		c.checkFlux(ctx, r, deployed.Inputs, s.NoFlux)
-		// An update leaves this field to flux suspend, and a destroy that was given up leaves it set.
-		deployed.Inputs = tree.Merge(tree.Nest("spec.suspend", false), deployed.Inputs)
+		deployed.Inputs = tree.Merge(running, deployed.Inputs)
+	case id == "Kustomization.kustomize.toolkit.fluxcd.io/"+fluxcd.OwnID:
+		c.checkFluxPath(ctx, r, s.NoFlux)
+		deployed.Inputs = tree.Merge(running, deployed.Inputs)
 	}
 	c.checkOwnObject(ctx, r, deployed)
 }

@@ -2,9 +2,9 @@ package drift
 
 import (
 	"context"
-	"time"
 
 	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/client/fluxcd"
 	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
@@ -43,8 +43,7 @@ func (c *cluster) checkFlux(ctx context.Context, r *Report, declared object, noF
 		return
 	}
 	f := Finding{Subject: of, Change: deleted, Repair: "have Flux release it again, which it does not while it is paused", Fix: func(ctx context.Context) error {
-		now := time.Now().Format(time.RFC3339Nano)
-		return c.client.MergePatch(ctx, at, tree.Nest("metadata.annotations", object{"reconcile.fluxcd.io/requestedAt": now}))
+		return fluxcd.Reconcile(ctx, c.client, at)
 	}}
 	if history.Deployed == 0 {
 		r.found(f)

@@ -46,7 +46,7 @@ type Site struct {
 	Repo string
 	// Helm is the path of helm, if that is not the one on PATH.
 	Helm string
-	// Emulated says that the target lacks Flux's controllers, public DNS and most quotas.
+	// Emulated says that the target lacks public DNS, most quotas, and some or all of Flux's controllers.
 	Emulated bool
 }
 

@@ -117,7 +117,9 @@ func (s *Session) fleet(outputs engine.Outputs, hubKubeconfig string) (f fleet.F
 		if err != nil {
 			return f, fmt.Errorf("reach cluster %s: %w", c.Key, err)
 		}
-		f.Clusters = append(f.Clusters, fleet.Cluster{Key: c.Key, Delivery: c.Delivery, Client: client, Helm: c.Helm, GitOps: c.GitOps, Set: sets[c.Key]})
+		f.Clusters = append(f.Clusters, fleet.Cluster{
+			Key: c.Key, Delivery: c.Delivery, Client: client, Helm: c.Helm, GitOps: c.GitOps, Set: sets[c.Key], FluxPath: c.Flux.Path,
+		})
 	}
 	return f, nil
 }

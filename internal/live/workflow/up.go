@@ -15,7 +15,6 @@ import (
 	"github.com/keelson-platform/keelson/internal/operate/ledger"
 	"github.com/keelson-platform/keelson/internal/operate/rollout"
 	"github.com/keelson-platform/keelson/internal/operate/teardown"
-	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
 // Outcome is a stack after an update.
@@ -173,7 +172,7 @@ func (s Stack) settle(ctx context.Context, u Update) (*Outcome, error) {
 	rows, err := f.Await(ctx, fleet.Wait{
 		Timeout: u.Timeout,
 		Excused: func(r fleet.Row) bool {
-			return u.NoWait || s.NoFlux && r.Delivery == gitops.ByFlux || s.Limited && r.App != ""
+			return u.NoWait || s.NoFlux && r.LacksFlux() || s.Limited && r.App != ""
 		},
 		Say: func(line string) { s.Say("  %s", line) },
 	})

@@ -117,7 +117,10 @@ func TestWhatUpDoesNotWaitFor(t *testing.T) {
 		s, ctx := f.stack(t)
 		s.NoFlux = c.noFlux
 		if _, err := s.Up(ctx, Update{NoWait: c.noWait, Timeout: time.Minute}); err != nil || f.wait.Timeout != time.Minute ||
-			f.wait.Excused(fleet.Row{Delivery: gitops.ByArgoCD}) != c.excusesArgoCD || f.wait.Excused(fleet.Row{Delivery: gitops.ByFlux}) != c.excusesFlux {
+			f.wait.Excused(fleet.Row{Delivery: gitops.ByArgoCD}) != c.excusesArgoCD ||
+			f.wait.Excused(fleet.Row{Delivery: gitops.ByFlux, Reason: fleet.Unreported}) != c.excusesFlux ||
+			f.wait.Excused(fleet.Row{Delivery: gitops.ByFlux, App: "a", Reason: `no matches for kind "Certificate"`}) != c.excusesFlux ||
+			f.wait.Excused(fleet.Row{Delivery: gitops.ByFlux, App: "a", Reason: "kustomization path not found"}) != c.noWait {
 			t.Errorf("%+v: %v", c, err)
 		}
 	}

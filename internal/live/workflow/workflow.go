@@ -24,7 +24,7 @@ type Stack struct {
 	Deliveries []gitops.Delivery
 	// Rollout has the clusters under their keys in the stack file.
 	Rollout rollout.Plan
-	// NoFlux says that Flux's controllers do not run on the target, so nothing waits for them.
+	// NoFlux says that Flux's controllers may be absent from the target, so nothing waits for the rows that show it.
 	NoFlux bool
 	// Limited says that World has only some of the clusters.
 	Limited bool
@@ -137,7 +137,7 @@ type Deployed interface {
 func (s Stack) repairAdvice() string {
 	advice := "run `keelson up " + s.Name + " --repair`"
 	if slices.Contains(s.Deliveries, gitops.ByFlux) {
-		advice += ", and `flux resume kustomization --all` on each cluster of Flux's"
+		advice += ", and `flux resume` for the Kustomizations and HelmReleases that are not Keelson's"
 	}
 	return advice
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/internal/client/argo"
+	"github.com/keelson-platform/keelson/internal/client/fluxcd"
 	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/render/apps"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
@@ -20,6 +21,7 @@ func applicationsOfApps(stack string) kube.Ref {
 }
 
 // AppStatus reads the state of every application on each of its clusters, of those that are leaving, and of previews.
+// The manifests in flux.path are among them.
 func (f Fleet) AppStatus(ctx context.Context) []Row {
 	var sets []argo.ApplicationSet
 	var all []argo.Application
@@ -81,6 +83,7 @@ func (f Fleet) AppStatus(ctx context.Context) []Row {
 	for i := range rows {
 		rows[i].Delivery = gitops.ByArgoCD
 	}
+	rows = append(rows, f.eachCluster(func(c Cluster) []Row { return c.fluxPathRows(ctx) })...)
 	slices.SortFunc(rows, func(a, b Row) int { return cmp.Compare(a.String(), b.String()) })
 	return rows
 }
@@ -98,12 +101,18 @@ func (f Fleet) appRow(set argo.ApplicationSet, wanted argo.Element, a argo.Appli
 	return rowOf(a)
 }
 
-// RefreshApps has Argo CD read the applications' repositories now, as a forge's webhook would.
-func (f Fleet) RefreshApps(ctx context.Context) error {
-	if len(f.Apps) == 0 {
-		return nil
+// RefreshApps has Argo CD and Flux read the applications' repositories now, as a forge's webhook would.
+func (f Fleet) RefreshApps(ctx context.Context) (err error) {
+	for _, c := range f.Clusters {
+		if c.FluxPath != "" && c.Client != nil {
+			err = errors.Join(err, kube.IgnoreNotFound(fluxcd.Reconcile(ctx, c.Client, fluxcd.Repository)))
+		}
 	}
-	all, err := f.Hub.ListMeta(ctx, applicationsOfApps(f.Stack))
+	if len(f.Apps) == 0 {
+		return err
+	}
+	all, unlisted := f.Hub.ListMeta(ctx, applicationsOfApps(f.Stack))
+	err = errors.Join(err, unlisted)
 	for _, a := range all {
 		err = errors.Join(err, kube.IgnoreNotFound(f.Hub.MergePatch(ctx, argo.Applications.Named(a.Name), annotating(refresh, "normal"))))
 	}

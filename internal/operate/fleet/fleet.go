@@ -40,6 +40,8 @@ type Cluster struct {
 	Helm, GitOps *addon.Set
 	// Set is the name of the ApplicationSet that the stack file gives it, if Argo CD delivers to it.
 	Set string
+	// FluxPath is the folder of manifests that Flux applies to it, if it has one.
+	FluxPath string
 }
 
 // The states of a Row. Argo CD adds its own, such as Suspended.
@@ -71,6 +73,8 @@ type Row struct {
 
 	// needsRepair is set if something is gone that no controller brings back.
 	needsRepair bool
+	// tenants is set for a Kustomization that Keelson has not written.
+	tenants bool
 }
 
 // Fine reports whether there is nothing to wait for or to repair. A preview is its author's concern, and a suspended
@@ -79,8 +83,11 @@ func (r Row) Fine() bool {
 	return r.Sync == Paused || r.Preview != "" || r.Sync == Synced && (r.Health == Healthy || r.App != "" && r.Health == "Suspended")
 }
 
-// Settled reports whether there is nothing to wait for. No wait makes a Helm release synced.
-func (r Row) Settled() bool { return r.Fine() || r.Delivery == gitops.ByHelm && r.Health == Healthy }
+// Settled reports whether there is nothing to wait for. No wait makes a Helm release synced, and a tenant's
+// Kustomization is that tenant's concern.
+func (r Row) Settled() bool {
+	return r.Fine() || r.tenants || r.Delivery == gitops.ByHelm && r.Health == Healthy
+}
 
 // Subject names what the row is about, on its cluster.
 func (r Row) Subject() string {

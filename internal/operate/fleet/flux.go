@@ -7,12 +7,24 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/client/fluxcd"
 	"github.com/keelson-platform/keelson/internal/client/helmstate"
 	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/render/flux"
+	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
+
+// Unreported is the reason of a row whose object none of Flux's controllers has taken up.
+const Unreported = "Flux has not reported on it"
+
+// LacksFlux reports whether a row is as it would stay if one of Flux's controllers did not run. Without the Helm
+// controller, that includes manifests of the add-ons' kinds.
+func (r Row) LacksFlux() bool {
+	return r.Delivery == gitops.ByFlux && (r.Reason == Unreported || r.App != "" && strings.Contains(r.Reason, "no matches for kind"))
+}
 
 type helmRelease struct {
 	Metadata kube.Meta
@@ -21,9 +33,8 @@ type helmRelease struct {
 		ReleaseName, StorageNamespace string
 	}
 	Status struct {
-		ObservedGeneration int64
-		Conditions         []struct{ Type, Status, Message string }
-		History            []struct{ ChartVersion string }
+		fluxcd.Progress
+		History []struct{ ChartVersion string }
 	}
 }
 
@@ -88,20 +99,17 @@ func (l *look) withValues(ctx context.Context, row Row, r helmRelease, deployed 
 }
 
 func (r helmRelease) row() Row {
-	row := Row{Sync: Unknown, Health: Unknown, Reason: "Flux has not reported on it"}
+	row := Row{Sync: Unknown, Health: Unknown, Reason: Unreported}
 	if len(r.Status.History) > 0 {
 		row.Version = r.Status.History[0].ChartVersion
 	}
-	for _, c := range r.Status.Conditions {
-		switch {
-		case c.Type != "Ready":
-		case c.Status == "True" && r.Status.ObservedGeneration == r.Metadata.Generation:
-			row.Sync, row.Health, row.Reason = Synced, Healthy, ""
-		case c.Status == "False":
-			row.Sync, row.Health, row.Reason = OutOfSync, Degraded, c.Message
-		default:
-			row.Sync, row.Health, row.Reason = OutOfSync, Progressing, c.Message
-		}
+	switch ready, message := r.Status.Ready(); {
+	case r.Status.Current(r.Metadata):
+		row.Sync, row.Health, row.Reason = Synced, Healthy, ""
+	case ready == "False":
+		row.Sync, row.Health, row.Reason = OutOfSync, Degraded, message
+	case ready != "":
+		row.Sync, row.Health, row.Reason = OutOfSync, Progressing, message
 	}
 	if r.Spec.Suspend {
 		row.Sync = Paused

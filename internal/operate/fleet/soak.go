@@ -25,7 +25,7 @@ type Soak struct {
 	Name string
 	// For is the time of unbroken health, and Timeout how long it may take for that time to begin.
 	For, Timeout time.Duration
-	// NoFlux leaves out what Flux delivers.
+	// NoFlux says that Flux's controllers may be absent, and leaves out the rows that show it.
 	NoFlux bool
 	// Say is told of progress.
 	Say func(line string)
@@ -56,7 +56,7 @@ func (f Fleet) Soak(ctx context.Context, s Soak) error {
 			}
 		}
 		// Pulumi has waited for Helm's releases itself, so their health is all that counts.
-		failing := slices.DeleteFunc(rows, func(r Row) bool { return r.Settled() || s.NoFlux && r.Delivery == gitops.ByFlux && r.Addon != "" })
+		failing := slices.DeleteFunc(rows, func(r Row) bool { return r.Settled() || s.NoFlux && r.LacksFlux() })
 		switch {
 		case ctx.Err() != nil:
 			return false, ctx.Err()

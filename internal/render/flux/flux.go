@@ -14,8 +14,8 @@ import (
 // Namespace is Flux's.
 const Namespace = "flux-system"
 
-// ownName is the name of the objects that a cluster has only one of.
-const ownName = "keelson"
+// OwnName is the name of the objects that a cluster has only one of.
+const OwnName = "keelson"
 
 // Cluster is what Flux delivers to one cluster.
 type Cluster struct {
@@ -79,14 +79,14 @@ func (c Cluster) Objects(encode func(document any) any) []Object {
 
 // kustomization applies the team's manifests. It cannot depend on a HelmRelease, so it retries until their kinds exist.
 func (c Cluster) kustomization(source addon.Object) addon.Object {
-	return object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", ownName, addon.Values{
+	return object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", OwnName, addon.Values{
 		"sourceRef":          reference(source),
 		"path":               c.Path,
 		"interval":           driftInterval,
 		"retryInterval":      "1m",
 		"prune":              true,
 		"deletionPolicy":     "Orphan",
-		"serviceAccountName": ownName,
+		"serviceAccountName": OwnName,
 	})
 }
 

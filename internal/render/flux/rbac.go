@@ -4,7 +4,7 @@ import "github.com/keelson-platform/keelson/components/addon"
 
 // serviceAccount is who Flux's controllers impersonate. Under the lockdown they would otherwise act with no rights.
 func serviceAccount() addon.Object {
-	return addon.Object{"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata(ownName), "automountServiceAccountToken": false}
+	return addon.Object{"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata(OwnName), "automountServiceAccountToken": false}
 }
 
 // adminBinding lets charts create CRDs, webhooks and cluster roles, which only a cluster admin may do.
@@ -13,8 +13,8 @@ func adminBinding() addon.Object {
 	return addon.Object{
 		"apiVersion": group + "/v1",
 		"kind":       "ClusterRoleBinding",
-		"metadata":   addon.Values{"name": ownName + "-flux"},
+		"metadata":   addon.Values{"name": OwnName + "-flux"},
 		"roleRef":    addon.Values{"apiGroup": group, "kind": "ClusterRole", "name": "cluster-admin"},
-		"subjects":   []any{addon.Values{"kind": "ServiceAccount", "namespace": Namespace, "name": ownName}},
+		"subjects":   []any{addon.Values{"kind": "ServiceAccount", "namespace": Namespace, "name": OwnName}},
 	}
 }

@@ -66,7 +66,7 @@ func (c Cluster) helmRelease(step *addon.Step, source addon.Object) addon.Object
 		"releaseName":        helmName(step),
 		"targetNamespace":    r.Addon.Namespace,
 		"storageNamespace":   r.Addon.Namespace,
-		"serviceAccountName": ownName,
+		"serviceAccountName": OwnName,
 		"valuesFrom":         []any{addon.Values{"kind": "ConfigMap", "name": ReleaseName(step), "valuesKey": ValuesKey}},
 		"interval":           driftInterval,
 		"driftDetection":     driftDetection(step),

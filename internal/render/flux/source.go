@@ -47,7 +47,7 @@ func (c Cluster) gitRepository() addon.Object {
 	if c.Secret != "" {
 		spec["secretRef"] = addon.Values{"name": c.Secret}
 	}
-	return object(sourceAPI, "GitRepository", ownName, spec)
+	return object(sourceAPI, "GitRepository", OwnName, spec)
 }
 
 // gitURL rewrites USER@HOST:PATH, which Flux refuses.
