@@ -3,6 +3,7 @@ package stacks
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/cluster"
@@ -108,6 +109,9 @@ func (l *loader) checkGroupSettings(entry layers, group cluster.NodeGroup, clust
 		checkFormat(item.At("key"), taint.Key, formats.LabelKey)
 		checkFormat(item.At("value"), taint.Value, formats.LabelValue)
 		oneOf(item.At("effect"), taint.Effect, "NoSchedule", "PreferNoSchedule", "NoExecute")
+		if slices.ContainsFunc(group.Taints[:i], func(other cluster.Taint) bool { return other.Key == taint.Key && other.Effect == taint.Effect }) {
+			item.Warn("remove one", "an earlier taint has this key and effect, and Kubernetes refuses a node with both")
+		}
 	}
 	l.checkNodeVersion(entry, group, clusterVersion)
 }

@@ -57,6 +57,8 @@ func TestAGroupsPlaceIsChecked(t *testing.T) {
 		{"securityGroups: [ssh]", ".securityGroups[0]: …not a security group's id"},
 		{"securityGroups: [" + repeated(4, "sg-0000000%d") + "]", ""},
 		{"securityGroups: [" + repeated(5, "sg-0000000%d") + "]", "warning: .securityGroups: …6 security groups"},
+		{"taints: [{key: a, effect: NoSchedule}, {key: a, effect: NoExecute}]", ""},
+		{"taints: [{key: a, value: b, effect: NoSchedule}, {key: a, value: c, effect: NoSchedule}]", "warning: .taints[1]: …refuses a node with both"},
 
 		{efa + "instanceTypes: [p4d.24xlarge, p4de.24xlarge]", ""},
 		{efa + "instanceTypes: [c5n.18xlarge], public: true", ""},

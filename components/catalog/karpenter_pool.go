@@ -114,7 +114,10 @@ func (n nodePool) check(name string, class nodeClass) (p checks) {
 			p.refuse(fmt.Sprintf("the label %q is reserved", key), "use a key in a domain of your own", at("labels", key)...)
 		}
 	}
-	for _, t := range n.Taints {
+	for i, t := range n.Taints {
+		if slices.ContainsFunc(n.Taints[:i], func(other taint) bool { return other.Key == t.Key && other.Effect == t.Effect }) {
+			p.warn("two taints have the key "+t.Key+" and the effect "+t.Effect+", so Karpenter starts no node of this pool", "remove one", at("taints")...)
+		}
 		p.matches(t.Key, formats.LabelKey, at("taints")...)
 		p.optional(t.Value, formats.LabelValue, at("taints")...)
 		p.oneOf(t.Effect, []string{"NoSchedule", "PreferNoSchedule", "NoExecute"}, at("taints")...)

@@ -64,3 +64,9 @@ func TestTheDefaultPoolCanBeSwitchedOff(t *testing.T) {
 	expectAt(t, configured(t, catalog.Karpenter, shop(), "nodePools: {default: {enabled: false}, arm: {architectures: [arm64]}}").Objects,
 		map[string]string{"1.metadata.name": "arm", "2": "null"})
 }
+
+func TestAPoolIsWarnedOfTaintsThatKarpenterTakesForDuplicates(t *testing.T) {
+	expectAt(t, configured(t, catalog.Karpenter, shop(), "nodePools: {a: {taints: [{key: b}, {key: b, effect: NoExecute}]}}"), map[string]string{"Problems": "null"})
+	expectAt(t, configured(t, catalog.Karpenter, shop(), "nodePools: {a: {taints: [{key: b}, {key: b, value: c, effect: NoSchedule}]}}"),
+		map[string]string{"Problems.0.Setting": "[nodePools, a, taints]", "Problems.0.Warning": "true"})
+}
