@@ -13,7 +13,7 @@ import (
 
 // controllers are those of the controller manager that need no real node, volume or cloud.
 var controllers = []string{
-	"garbage-collector-controller", "namespace-controller", "ttl-after-finished-controller",
+	"garbage-collector-controller", "pod-garbage-collector-controller", "namespace-controller", "ttl-after-finished-controller",
 	"serviceaccount-controller", "serviceaccount-token-controller", "root-ca-certificate-publisher-controller",
 	"clusterrole-aggregation-controller", "resourcequota-controller", "persistentvolumeclaim-protection-controller",
 	"deployment-controller", "replicaset-controller", "statefulset-controller", "daemonset-controller",

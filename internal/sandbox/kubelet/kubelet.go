@@ -8,6 +8,8 @@ import (
 	"log/slog"
 	"sync"
 
+	quantity "k8s.io/apimachinery/pkg/api/resource"
+
 	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/sandbox/mirror"
 )
@@ -61,24 +63,39 @@ type Owned func(name string) bool
 // Run simulates one cluster's node until ctx ends.
 func Run(ctx context.Context, client *kube.Client, runtime Runtime, owned Owned, log *slog.Logger) {
 	var wg sync.WaitGroup
-	wg.Go(func() { runPods(ctx, client, runtime, log) })
+	wg.Go(func() { runPods(ctx, client, runtime, owned, log) })
 	wg.Go(func() { runInfrastructure(ctx, client, owned, log) })
 	wg.Go(func() { runOperators(ctx, client, owned, log) })
 	wg.Wait()
 }
 
-// RegisterNode adds the node that every pod is bound to, whatever its selectors and affinities.
+var nodeCapacity = Amounts{
+	"cpu": quantity.MustParse("64"), "memory": quantity.MustParse("256Gi"), "ephemeral-storage": quantity.MustParse("1Ti"), "pods": quantity.MustParse("1000"),
+}
+
+// RegisterNode adds the node that every pod is bound to, unless the pod needs a node of a real Karpenter.
 func RegisterNode(ctx context.Context, client *kube.Client) error {
-	capacity := fields{"cpu": "64", "memory": "256Gi", "pods": "1000"}
-	return client.Create(ctx, kube.Resource("v1", "nodes"), fields{
-		"metadata": fields{"name": nodeName, "labels": fields{
-			"kubernetes.io/hostname": nodeName, "kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64",
+	return addNode(ctx, client, nodeName, fields{}, nodeCapacity, nodeCapacity)
+}
+
+func addNode(ctx context.Context, client *kube.Client, name string, spec fields, capacity, allocatable Amounts) error {
+	return client.Create(ctx, nodes, fields{
+		"metadata": fields{"name": name, "labels": fields{
+			"kubernetes.io/hostname": name, "kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64",
 		}},
+		"spec": spec,
 		"status": fields{
-			"capacity": capacity, "allocatable": capacity,
+			"capacity": capacity, "allocatable": allocatable,
 			"addresses":  []fields{{"type": "InternalIP", "address": nodeIP}},
 			"conditions": []fields{{"type": "Ready", "status": "True", "reason": "Simulated"}},
 		},
+	}, nil)
+}
+
+func bind(ctx context.Context, client *kube.Client, pod Pod, node string) error {
+	return client.Create(ctx, pod.In(kube.Pods).Sub("binding"), fields{
+		"metadata": fields{"name": pod.Name, "uid": pod.UID},
+		"target":   fields{"kind": "Node", "name": node},
 	}, nil)
 }
 

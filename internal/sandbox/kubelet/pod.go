@@ -11,6 +11,7 @@ import (
 type Pod struct {
 	mirror.Meta `json:"metadata"`
 	Spec        struct {
+		placement
 		NodeName           string      `json:"nodeName"`
 		ServiceAccountName string      `json:"serviceAccountName"`
 		RestartPolicy      string      `json:"restartPolicy"`

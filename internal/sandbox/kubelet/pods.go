@@ -35,19 +35,22 @@ var (
 type podController struct {
 	client     *kube.Client
 	runtime    Runtime
+	owned      Owned
 	changed    mirror.Signal
 	pods       *mirror.Mirror[Pod]
 	namespaces *mirror.Mirror[object]
 	lastIP     netip.Addr
 	// arrivals holds, by UID, when each pod was first seen. Its own timestamp has whole seconds only.
 	arrivals map[string]time.Time
+	// karpenter is nil until the cluster has a real one.
+	karpenter *karpenterNodes
 }
 
-func runPods(ctx context.Context, client *kube.Client, runtime Runtime, log *slog.Logger) {
+func runPods(ctx context.Context, client *kube.Client, runtime Runtime, owned Owned, log *slog.Logger) {
 	defer runtime.Close()
 	changed := mirror.NewSignal()
 	c := &podController{
-		client: client, runtime: runtime, changed: changed,
+		client: client, runtime: runtime, owned: owned, changed: changed,
 		pods:       mirror.Start[Pod](ctx, client, kube.Pods, changed),
 		namespaces: mirror.Start[object](ctx, client, kube.Namespaces, changed),
 	}
@@ -59,7 +62,14 @@ func (c *podController) reconcile(ctx context.Context) error {
 	var runnable, deleted []Pod
 	now, earlier := time.Now(), c.arrivals
 	c.arrivals = map[string]time.Time{}
-	for _, pod := range c.pods.List() {
+	pods, withKarpenter := c.pods.List(), c.owned(karpenterGroup)
+	if withKarpenter {
+		if c.karpenter == nil {
+			c.karpenter = watchKarpenter(ctx, c.client, c.changed)
+		}
+		errs = c.karpenter.register(ctx)
+	}
+	for _, pod := range pods {
 		c.arrivals[pod.UID] = cmp.Or(earlier[pod.UID], now)
 		namespace, _ := c.namespaces.Get("", pod.Namespace)
 		delay, delayErr := time.ParseDuration(cmp.Or(pod.Annotations[DelayAnnotation], namespace.Annotations[DelayAnnotation], "0"))
@@ -69,11 +79,10 @@ func (c *podController) reconcile(ctx context.Context) error {
 			if pod.DeletionGrace > 0 {
 				deleted = append(deleted, pod)
 			}
+		case pod.Spec.NodeName == "" && withKarpenter && c.karpenter.neededBy(pod):
+			errs = append(errs, c.karpenter.schedule(ctx, pod, pods))
 		case pod.Spec.NodeName == "":
-			errs = append(errs, c.client.Create(ctx, pod.In(kube.Pods).Sub("binding"), fields{
-				"metadata": fields{"name": pod.Name, "uid": pod.UID},
-				"target":   fields{"kind": "Node", "name": nodeName},
-			}, nil))
+			errs = append(errs, bind(ctx, c.client, pod, nodeName))
 		case pod.finished():
 		case pod.broken():
 			errs = append(errs, c.report(ctx, pod, noImage))

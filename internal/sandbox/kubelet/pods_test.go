@@ -9,7 +9,13 @@ import (
 	"time"
 
 	"github.com/keelson-platform/keelson/internal/client/kube/kubetest"
+	"github.com/keelson-platform/keelson/internal/sandbox/mirror"
 )
+
+type noProcesses struct{}
+
+func (noProcesses) Sync([]Pod, mirror.Signal) map[string]State { return nil }
+func (noProcesses) Close()                                     {}
 
 // reportsOn runs the kubelet for one pod, on an API server where nothing ever changes, and returns what it says of the pod.
 func reportsOn(t *testing.T, namespaceDelay, podDelay string) <-chan Pod {
@@ -29,7 +35,7 @@ func reportsOn(t *testing.T, namespaceDelay, podDelay string) <-chan Pod {
 			reports <- pod
 		}
 	})
-	go runPods(t.Context(), client, nil, slog.New(slog.DiscardHandler))
+	go runPods(t.Context(), client, noProcesses{}, func(string) bool { return false }, slog.New(slog.DiscardHandler))
 	return reports
 }
 
