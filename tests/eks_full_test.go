@@ -19,8 +19,12 @@ func withRole(name string) string {
 
 func TestDrillsOnWhatEKSDoesUnasked(t *testing.T) {
 	const (
+		// A role that IAM has may do only what its policies allow, so someone else makes it.
+		asOwner   = `eval "$(keelson sandbox env dev --as arn:aws:iam::` + account + `:user/owner)"; `
+		allRights = ` --role-name admin --policy-arn arn:aws:iam::aws:policy/AdministratorAccess; `
 		makeAdmin = `aws iam create-role --role-name admin --assume-role-policy-document '{"Version": "2012-10-17", "Statement":
-			[{"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": {"AWS": "arn:aws:iam::` + account + `:root"}}]}'`
+			[{"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": {"AWS": "arn:aws:iam::` + account + `:root"}}]}'
+			aws iam attach-role-policy` + allRights
 		shopLogs = `aws logs describe-log-groups --log-group-name-prefix /aws/eks/dev-shop/ --query 'logGroups[].[logGroupName, retentionInDays]' --output text`
 		hubOnly  = `clusters: {hub: {version: "1.35"}}`
 		both     = `clusters: {hub: {version: "1.35"}, shop: {version: "1.35"}}`
@@ -30,7 +34,7 @@ func TestDrillsOnWhatEKSDoesUnasked(t *testing.T) {
 	p.set("dev", both, `tags: {sandbox.keelson.dev/identity-after: 10s}`, `logDays: 14`, `dns: {zone: dev.example.com}`)
 
 	p.step("no pod comes before its association is effective", func(t *testing.T) {
-		p.inShell("dev", makeAdmin).exits(0)
+		p.inShell("dev", asOwner+makeAdmin).exits(0)
 		p.up("dev")
 		p.set("dev", "addons: {"+withRole("store")+"}")
 		wantRows(t, p.up("dev"), `hub store \S+ helm Synced Healthy`, `shop store \S+ argocd Synced Healthy`)
@@ -40,7 +44,7 @@ func TestDrillsOnWhatEKSDoesUnasked(t *testing.T) {
 		p.up("dev", "--refresh")
 	})
 	p.step("the entries of roles that were deleted are repaired, the caller's own too", func(*testing.T) {
-		p.inShell("dev", "aws iam delete-role --role-name admin; "+makeAdmin).exits(0)
+		p.inShell("dev", asOwner+"aws iam detach-role-policy"+allRights+"aws iam delete-role --role-name admin; "+makeAdmin).exits(0)
 		var drift *run
 		eventually(p.t, "the API servers have forgotten the caller's token", func() bool {
 			drift = p.start("drift", "dev", "--sandbox")

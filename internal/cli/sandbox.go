@@ -54,6 +54,9 @@ func (a *app) sandboxStatus(ctx context.Context, box *sandbox.Sandbox) error {
 		if len(status.StandIns) > 0 {
 			a.print("stand-ins  %s", strings.Join(status.StandIns, ", "))
 		}
+		for _, denial := range status.Denials {
+			a.print("denied     %s", denial.Message)
+		}
 	}
 	return nil
 }

@@ -147,7 +147,7 @@ func (d *daemon) status(context.Context, struct{}) (Status, error) {
 	clusters := d.clusters()
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return Status{Running: true, AWSEndpoint: d.awsURL, Published: d.published, Clusters: clusters, Controllers: d.controllers}, nil
+	return Status{Running: true, AWSEndpoint: d.awsURL, Published: d.published, Clusters: clusters, Controllers: d.controllers, Denials: d.cloud.Denials()}, nil
 }
 
 func (d *daemon) publish(ctx context.Context, content sources.Content) (sources.Published, error) {

@@ -41,6 +41,8 @@ type Status struct {
 	Clusters []Cluster `json:"clusters,omitempty"`
 	// Controllers says that real controllers run, for the images that have one.
 	Controllers bool `json:"controllers,omitempty"`
+	// Denials are the actions that IAM has refused since the sandbox started.
+	Denials []cloud.Denial `json:"denials,omitempty"`
 	// Processes, in a sandbox that is not running, are what a crash left behind.
 	Processes []proc.Info `json:"processes,omitempty"`
 }

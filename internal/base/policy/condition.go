@@ -6,6 +6,24 @@ import (
 	"strings"
 )
 
+// truth is an answer that may be open. The least of several is their "and", and the greatest their "or".
+type truth int
+
+const (
+	no truth = iota
+	maybe
+	yes
+)
+
+func truthOf(b bool) truth {
+	if b {
+		return yes
+	}
+	return no
+}
+
+func (t truth) not() truth { return yes - t }
+
 type comparison func(pattern, value string) bool
 
 var operators = map[string]struct {
@@ -23,39 +41,63 @@ var operators = map[string]struct {
 	"Bool":            {strings.EqualFold, false},
 }
 
-// conditionsHold reports whether the conditions with known operators hold, and whether those are all of them.
-func (s statement) conditionsHold(context map[string]string) (holds, understood bool) {
-	understood = true
+func (s statement) conditionsHold(r Request) truth {
+	holds := yes
 	for name, keys := range s.Condition {
-		operator, known := operators[name]
-		if !known {
-			understood = false
-			continue
-		}
 		for key, patterns := range keys {
-			value, present := lookup(context, key)
-			if matched := present && patterns.match(operator.compare, value, context); matched == operator.negated {
-				return false, true
-			}
+			holds = min(holds, r.meets(name, key, patterns))
 		}
 	}
-	return true, understood
+	return holds
+}
+
+// meets judges one key of a condition. The name is the operator's, with any prefix and suffix.
+func (r Request) meets(name, key string, patterns values) truth {
+	given, known := r.lookup(key)
+	if _, plain := operators[name]; !known && (r.Partial || !plain) {
+		return maybe
+	}
+	if name == "Null" {
+		return truthOf(slices.Contains(patterns, "true") == (len(given) == 0))
+	}
+	name, forAll := strings.CutPrefix(name, "ForAllValues:")
+	name, forAny := strings.CutPrefix(name, "ForAnyValue:")
+	name, ifExists := strings.CutSuffix(name, "IfExists")
+	operator, understood := operators[name]
+	if !understood || len(given) > 1 && !forAll && !forAny {
+		return maybe
+	}
+	if len(given) == 0 {
+		return truthOf(forAll || ifExists || operator.negated && !forAny)
+	}
+	all, some := yes, no
+	for _, value := range given {
+		matched := patterns.match(operator.compare, value, r)
+		if operator.negated {
+			matched = matched.not()
+		}
+		all, some = min(all, matched), max(some, matched)
+	}
+	if forAll {
+		return all
+	}
+	return some
 }
 
 // Decides reports whether Evaluate is sure to answer as AWS would: no statement about the request's action has a
 // condition with an unknown operator, or with a key that the request does not give.
 func (d Document) Decides(r Request) bool {
 	for _, s := range d {
-		if !s.coversAction(r.Action) {
+		if s.coversAction(r.Action) == no {
 			continue
 		}
 		if s.NotPrincipal != nil {
 			return false
 		}
 		for name, keys := range s.Condition {
-			_, known := operators[name]
+			_, understood := operators[name]
 			for key := range keys {
-				if _, given := lookup(r.Context, key); !known || !given {
+				if _, known := r.lookup(key); !understood || !known {
 					return false
 				}
 			}
@@ -66,26 +108,45 @@ func (d Document) Decides(r Request) bool {
 
 var variable = regexp.MustCompile(`\$\{[^}]*\}`)
 
-// match reports whether any pattern matches, once its policy variables are filled in.
-func (v values) match(compare comparison, value string, context map[string]string) bool {
-	return slices.ContainsFunc(v, func(pattern string) bool {
-		complete := true
+// match says whether any pattern matches, once its policy variables are filled in.
+func (v values) match(compare comparison, value string, r Request) truth {
+	matched := no
+	for _, pattern := range v {
+		filled := yes
 		pattern = variable.ReplaceAllStringFunc(pattern, func(reference string) string {
-			filling, present := lookup(context, reference[2:len(reference)-1])
-			complete = complete && present
-			return filling
+			key := reference[2 : len(reference)-1]
+			filling, known := r.lookup(key)
+			switch hasDefault := strings.Contains(key, ","); {
+			case len(filling) == 1:
+				return filling[0]
+			case r.Partial && (!known || hasDefault):
+				filled = min(filled, maybe)
+			default:
+				filled = no
+			}
+			return ""
 		})
-		return complete && compare(pattern, value)
-	})
+		if filled == yes {
+			filled = truthOf(compare(pattern, value))
+		}
+		matched = max(matched, filled)
+	}
+	return matched
 }
 
-func lookup(context map[string]string, key string) (string, bool) {
-	for name, value := range context {
+// lookup returns a condition key's values, and whether the request is sure of them or of their absence.
+func (r Request) lookup(key string) (given []string, known bool) {
+	for name, value := range r.Context {
 		if strings.EqualFold(name, key) {
-			return value, true
+			return []string{value}, true
 		}
 	}
-	return "", false
+	for name, list := range r.Lists {
+		if strings.EqualFold(name, key) {
+			return list, true
+		}
+	}
+	return nil, slices.ContainsFunc(r.Complete, func(pattern string) bool { return likeAnyCase(pattern, key) })
 }
 
 func equal(pattern, value string) bool { return pattern == value }
@@ -93,11 +154,16 @@ func equal(pattern, value string) bool { return pattern == value }
 var wildcards = strings.NewReplacer(`\*`, ".*", `\?`, ".")
 
 func like(pattern, value string) bool {
-	if !strings.ContainsAny(pattern, "*?") {
+	first := strings.IndexAny(pattern, "*?")
+	if first < 0 || !strings.HasPrefix(value, pattern[:first]) {
 		return pattern == value
 	}
 	matched, err := regexp.MatchString("(?s)^"+wildcards.Replace(regexp.QuoteMeta(pattern))+"$", value)
 	return err == nil && matched
+}
+
+func likeAnyCase(pattern, value string) bool {
+	return like(strings.ToLower(pattern), strings.ToLower(value))
 }
 
 // arnLike compares an ARN's six fields one by one, so that no wildcard spans two.

@@ -1,4 +1,5 @@
-// Package policy evaluates IAM policies. What it does not understand never allows, and always denies.
+// Package policy evaluates IAM policies. What it does not understand never allows, and always denies,
+// unless the request is Partial.
 package policy
 
 import (

@@ -9,7 +9,14 @@ import (
 type Request struct {
 	Action   string
 	Resource string
-	Context  map[string]string // condition keys, in any case
+	Context  map[string]string   // condition keys, in any case
+	Lists    map[string][]string // the condition keys that take several values
+
+	// Partial says that AWS would know more of the request than it gives, and decides every doubt in the caller's
+	// favour. Resource may then be empty, and Action may be a service's prefix and its colon alone.
+	Partial bool
+	// Complete has patterns of the condition keys that are certainly absent unless they are given.
+	Complete []string
 
 	// Who asks, for trust policies: a service, or an account and the ARNs that name the caller in it.
 	Service string
@@ -35,19 +42,22 @@ const (
 func (d Document) Evaluate(r Request) Decision {
 	decision := Silent
 	for _, s := range d {
-		if !s.coversAction(r.Action) || !s.coversResource(r) {
+		applies := s.coversAction(r.Action)
+		if applies == no {
 			continue
 		}
+		applies = min(applies, s.coversResource(r), s.conditionsHold(r))
 		reach := s.reach(r)
-		holds, understood := s.conditionsHold(r.Context)
 		if s.NotPrincipal != nil {
-			reach, understood = Allowed, false
+			reach, applies = Allowed, min(applies, maybe)
 		}
+		denies := s.Effect != "Allow"
 		switch {
-		case reach == Silent || !holds:
-		case s.Effect != "Allow":
+		case reach == Silent || applies == no:
+		case applies == maybe && denies == r.Partial:
+		case denies:
 			return Denied
-		case understood:
+		default:
 			decision = max(decision, reach)
 		}
 	}
@@ -58,26 +68,39 @@ func (d Document) Evaluate(r Request) Decision {
 // all that can be known before the service tries.
 func (d Document) TrustsService(service, action string) bool {
 	return slices.ContainsFunc(d, func(s statement) bool {
-		return s.Effect == "Allow" && s.coversAction(action) && slices.Contains(s.Principal["Service"], service)
+		return s.Effect == "Allow" && s.coversAction(action) == yes && slices.Contains(s.Principal["Service"], service)
 	})
 }
 
-func (s statement) coversAction(action string) bool {
-	matches := func(pattern string) bool { return like(strings.ToLower(pattern), strings.ToLower(action)) }
-	if s.NotAction != nil {
-		return !slices.ContainsFunc(s.NotAction, matches)
+func (s statement) coversAction(action string) truth {
+	covers := no
+	for _, pattern := range slices.Concat(s.Action, s.NotAction) {
+		service, _, _ := strings.Cut(pattern, ":")
+		if likeAnyCase(pattern, action) {
+			covers = yes
+		} else if strings.EqualFold(service+":", action) {
+			covers = max(covers, maybe)
+		}
 	}
-	return slices.ContainsFunc(s.Action, matches)
+	if s.NotAction != nil {
+		return covers.not()
+	}
+	return covers
 }
 
-func (s statement) coversResource(r Request) bool {
-	switch {
-	case s.NotResource != nil:
-		return !s.NotResource.match(like, r.Resource, r.Context)
-	case s.Resource != nil:
-		return s.Resource.match(like, r.Resource, r.Context)
+func (s statement) coversResource(r Request) truth {
+	patterns := slices.Concat(s.Resource, s.NotResource)
+	if patterns == nil {
+		return truthOf(s.Principal != nil || s.NotPrincipal != nil) // a trust policy is about its own role
 	}
-	return s.Principal != nil || s.NotPrincipal != nil // a trust policy is about its own role
+	covers := patterns.match(like, r.Resource, r)
+	if r.Partial && r.Resource == "" {
+		covers = max(covers, maybe)
+	}
+	if s.NotResource != nil {
+		return covers.not()
+	}
+	return covers
 }
 
 // reach says how a statement's Principal takes in the caller.

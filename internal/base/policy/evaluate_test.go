@@ -54,3 +54,48 @@ func TestEvaluate(t *testing.T) {
 		}
 	}
 }
+
+func TestAPartialRequestIsJudgedOnlyByWhatItGives(t *testing.T) {
+	request := Request{
+		Action: "ec2:CreateTags", Partial: true, Complete: []string{"aws:RequestTag/*"},
+		Context: map[string]string{"aws:RequestTag/team": "web"}, Lists: map[string][]string{"aws:TagKeys": {"team", "Name"}, "none": nil},
+	}
+	for rest, want := range map[string]truth{
+		`"Resource":"*"`:                      yes,
+		`"Resource":"arn:aws:ec2:*:*:vpc/*"`:  maybe,
+		`"NotResource":"arn:aws:s3:::bucket"`: maybe,
+		`"NotResource":"*"`:                   no,
+
+		`{"StringEquals":{"aws:RequestTag/team":"web"}}`:                     yes,
+		`{"StringEquals":{"aws:RequestTag/team":"${aws:username}"}}`:         maybe,
+		`{"StringEquals":{"aws:RequestTag/team":"${aws:RequestTag/other}"}}`: no,
+		`{"StringEquals":{"aws:RequestTag/other":"web"}}`:                    no,
+		`{"StringEquals":{"aws:ResourceTag/team":"web"}}`:                    maybe,
+		`{"StringNotEquals":{"aws:ResourceTag/team":"web"}}`:                 maybe,
+		`{"StringEquals":{"aws:SourceVpc":"a","aws:RequestTag/team":"b"}}`:   no,
+		`{"StringEqualsIfExists":{"aws:RequestTag/other":"a"}}`:              yes,
+		`{"StringEqualsIfExists":{"aws:RequestTag/team":"a"}}`:               no,
+		`{"Null":{"aws:RequestTag/team":false,"aws:RequestTag/other":true}}`: yes,
+		`{"Null":{"aws:RequestTag/other":"false"}}`:                          no,
+		`{"Null":{"aws:ResourceTag/team":"false"}}`:                          maybe,
+		`{"ForAllValues:StringEquals":{"aws:TagKeys":["team","Name","a"]}}`:  yes,
+		`{"ForAllValues:StringEquals":{"aws:TagKeys":"team"}}`:               no,
+		`{"ForAllValues:StringEquals":{"none":"a"}}`:                         yes,
+		`{"ForAnyValue:StringNotEquals":{"aws:TagKeys":"team"}}`:             yes,
+		`{"ForAnyValue:StringNotEquals":{"none":"a"}}`:                       no,
+		`{"NumericEquals":{"aws:RequestTag/team":1}}`:                        maybe,
+	} {
+		if rest[0] == '{' {
+			rest = `"Resource":"*","Condition":` + rest
+		}
+		for effect, applies := range map[string]bool{"Allow": want != no, "Deny": want == yes} {
+			document, err := Parse(`{"Statement":{"Effect":"` + effect + `","Action":"ec2:Create*",` + rest + `}}`)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := document.Evaluate(request) != Silent; got != applies {
+				t.Errorf("%s with %s applies: %t", effect, rest, got)
+			}
+		}
+	}
+}

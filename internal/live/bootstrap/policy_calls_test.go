@@ -27,9 +27,6 @@ func wantEveryCall(t *testing.T, req Request, prefix, cluster string) {
 	t.Helper()
 	s, a, path := scopeOf(t, req), req.Account, names.Path(req.IAM.Path, "")
 	deploy := s.deployPolicy()
-	for _, statement := range deploy { // the evaluator lacks this operator, which holds for a key without aliases
-		delete(statement.Conditions, "ForAllValues:StringLike")
-	}
 	const (
 		issuerWrites = "CreateOpenIDConnectProvider TagOpenIDConnectProvider UntagOpenIDConnectProvider DeleteOpenIDConnectProvider"
 		roleReads    = "GetRole GetRolePolicy ListAttachedRolePolicies ListRolePolicies"
@@ -89,7 +86,7 @@ func wantEveryCall(t *testing.T, req Request, prefix, cluster string) {
 		{"acm", "*", "DescribeCertificate ListTagsForCertificate", "RequestCertificate AddTagsToCertificate DeleteCertificate"},
 	} {
 		request := func(action string) policy.Request {
-			return policy.Request{Action: action, Resource: c.resource, Context: map[string]string{
+			return policy.Request{Action: action, Resource: c.resource, Complete: []string{"kms:ResourceAliases"}, Context: map[string]string{
 				"aws:RequestedRegion": a.Region, "iam:PermissionsBoundary": req.IAM.PermissionsBoundary,
 			}}
 		}

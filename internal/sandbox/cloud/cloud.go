@@ -2,7 +2,7 @@
 // other service to moto. Its state is in memory.
 //
 // A request belongs to the account of the credentials that signed it, and only credentials from Login, AssumeRole
-// or Pod Identity are known. IAM policies are enforced for STS and EKS, and not for moto's services.
+// or Pod Identity are known. Every call is checked against the policies of the caller's role.
 package cloud
 
 import (
@@ -21,6 +21,7 @@ import (
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud/eks"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud/identity"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud/moto"
+	"github.com/keelson-platform/keelson/internal/sandbox/cloud/needs"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud/sigv4"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud/wire"
 )
@@ -38,6 +39,8 @@ type (
 	Policy = eks.Policy
 	// Credentials sign requests to a Cloud.
 	Credentials = identity.Credentials
+	// Denial is an action that IAM has refused a role.
+	Denial = identity.Denial
 )
 
 // maxBody bounds a request, which is held in memory to check its signature.
@@ -66,7 +69,7 @@ func newCloud(motoURL string, planes ControlPlanes, now func() time.Time) (*Clou
 	}
 	c := &Cloud{moto: moto.New(server), now: now, podKey: rand.Text()}
 	c.identity = identity.New(c.moto, now)
-	c.eks = eks.New(c.moto, c.identity, planes, now)
+	c.eks = eks.New(c.moto, planes, now)
 	return c, nil
 }
 
@@ -82,7 +85,7 @@ func MotoEnv() []string {
 }
 
 // Login returns the credentials of an IAM role or user, which IAM need not have. They are the same for as long as
-// the Cloud lives, never expire, and may do anything in their own account.
+// the Cloud lives, and never expire. They may do anything in their own account, unless IAM has that role.
 func (c *Cloud) Login(principalARN string) (Credentials, error) {
 	principal, err := wire.ParsePrincipal(principalARN)
 	if err != nil {
@@ -96,6 +99,9 @@ func (c *Cloud) Clusters() []ClusterID { return c.eks.Clusters() }
 
 // DNS returns a server for the public zones of every account.
 func (c *Cloud) DNS() dns.Server { return c.moto.PublicZones }
+
+// Denials lists what IAM has refused so far, once for each role and action.
+func (c *Cloud) Denials() []Denial { return c.identity.Denials() }
 
 // ServeHTTP answers a call to any AWS service, or a pod's request for its credentials.
 func (c *Cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -126,11 +132,23 @@ func (c *Cloud) serveSigned(w http.ResponseWriter, r *http.Request, signature si
 		return err
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
+	gate := func(operation, resource string) error {
+		return c.authorize(caller, needs.Call{
+			Request: r, Payload: body, Service: signature.Service, Operation: operation, Resource: resource,
+			Scope: moto.Scope{Account: caller.Principal.Account, Region: signature.Region},
+		})
+	}
+	// STS has rules of its own, and EKS comes to the gate once it knows what a call is about.
+	if signature.Service != "sts" && signature.Service != "eks" {
+		if err := gate("", ""); err != nil {
+			return err
+		}
+	}
 	switch signature.Service {
 	case "sts":
 		c.identity.ServeSTS(w, r, caller)
 	case "eks":
-		c.eks.Serve(w, r, caller, signature.Region)
+		c.eks.Serve(w, r, caller, signature.Region, gate)
 	case "servicequotas":
 		return c.serveQuotas(w, r, body, moto.Scope{Account: caller.Principal.Account, Region: signature.Region})
 	case "logs":

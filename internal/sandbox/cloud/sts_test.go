@@ -20,7 +20,7 @@ func TestAssumeRoleNeedsTrustAndPermission(t *testing.T) {
 		{"named in its own account", home, trustAWS(caller, assume), unrelated, unrelated, ""},
 		{"named in another account", abroad, trustAWS(caller, assume), unrelated, unrelated, "nothing in its identity policies"},
 		{"named without its path", home, trustAWS(roleARN(home, "caller"), assume), allow("*", "*"), unrelated, "trust policy"},
-		{"named but denied", home, trustAWS(caller, assume), allow("*", "*"), deny, "identity policies denies"},
+		{"named but denied", home, trustAWS(caller, assume), allow("*", "*"), deny, "a statement in its policy caller denies"},
 		{"another account trusted", abroad, trustAWS(abroad, assume), allow("*", "*"), unrelated, "nothing in the role's trust policy"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -42,7 +42,7 @@ func TestAnAdminStillNeedsARolesTrust(t *testing.T) {
 
 func TestASessionActsInItsRolesAccountUntilItExpires(t *testing.T) {
 	w := newWorld(t)
-	session := w.admin.as(w.role(abroad, "team/join", trustAWS(home, "sts:AssumeRole")))
+	session := w.admin.as(w.role(abroad, "team/join", trustAWS(home, "sts:AssumeRole"), allow("s3:*", "*")))
 	w.wait(59 * time.Minute)
 	session.send("sts", "POST /", "Action=GetCallerIdentity").ok("arn:aws:sts::" + abroad + ":assumed-role/join/me@test")
 	session.send("s3", "GET /", "").ok("account " + abroad)

@@ -47,11 +47,15 @@ func (t Target) Prepare(ctx context.Context, stack *stacks.Stack, o options.Opti
 	o.IdentityWait = cmp.Or(o.IdentityWait, time.Millisecond) // Here an association is effective at once.
 
 	// Both sites are changes to the environment as it is now, so both are made before bootstrapping changes it.
-	asAdmin, err := t.site(ctx, stack, o, admin(stack))
+	asAdmin, err := t.site(ctx, stack, o, bootstrapper(stack))
 	if err != nil {
 		return session.Site{}, err
 	}
-	site, err := t.site(ctx, stack, o, cmp.Or(t.Principal, admin(stack)))
+	principal := admin(stack)
+	if purpose == session.ToBootstrap {
+		principal = bootstrapper(stack)
+	}
+	site, err := t.site(ctx, stack, o, cmp.Or(t.Principal, principal))
 	if err != nil {
 		return session.Site{}, err
 	}
@@ -129,6 +133,11 @@ func (t Target) bootstrapOnce(ctx context.Context, stack *stacks.Stack, site ses
 	_, _ = fmt.Fprintf(t.Progress, "Bootstrapping %s in the sandbox.\n", stack.Name)
 	_, _, err = site.Bootstrap(ctx, stack, io.Discard, func() error { return nil })
 	return err
+}
+
+// bootstrapper returns a role that IAM lacks, and that is therefore an administrator. CI's roles may not bootstrap.
+func bootstrapper(stack *stacks.Stack) string {
+	return names.Account{ID: stack.Spec.Account, Region: stack.Spec.Region}.Role("/", "sandbox-bootstrap")
 }
 
 // admin returns the first of the stack's admins that is in its own account.

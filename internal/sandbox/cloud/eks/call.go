@@ -17,7 +17,11 @@ type call struct {
 	*http.Request
 	caller *identity.Session
 	region string
+	gate   Gate
 }
+
+// Gate returns an error if the caller may not make a call, which is named as in the API.
+type Gate func(operation, resource string) error
 
 type (
 	// A handler encodes its own answer, because it must do so before it gives up its cluster's lock.
@@ -27,16 +31,16 @@ type (
 )
 
 // Serve answers a call to EKS.
-func (s *Service) Serve(w http.ResponseWriter, r *http.Request, caller *identity.Session, region string) {
-	s.mux.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callKey{}, call{caller: caller, region: region})))
+func (s *Service) Serve(w http.ResponseWriter, r *http.Request, caller *identity.Session, region string, gate Gate) {
+	s.mux.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callKey{}, call{caller: caller, region: region, gate: gate})))
 }
 
-func (s *Service) authorized(action string, serve handler) http.HandlerFunc {
+func (s *Service) authorized(operation string, serve handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		in := r.Context().Value(callKey{}).(call)
 		in.Request = r
 		var body []byte
-		err := s.identity.Authorize(r.Context(), in.caller, action, s.subject(in))
+		err := in.gate(operation, s.subject(in))
 		if err == nil {
 			body, err = serve(in)
 		}

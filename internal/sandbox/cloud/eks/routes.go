@@ -77,7 +77,7 @@ func (s *Service) routes() *http.ServeMux {
 		{"POST /tags/{arn}", "TagResource", s.tagged(addTags)},
 		{"DELETE /tags/{arn}", "UntagResource", s.tagged(removeTags)},
 	} {
-		mux.Handle(r.pattern, s.authorized("eks:"+r.action, r.serve))
+		mux.Handle(r.pattern, s.authorized(r.action, r.serve))
 	}
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		wire.WriteError(w, wire.JSON, wire.NotImplemented("the EKS call "+r.Method+" "+r.URL.Path))

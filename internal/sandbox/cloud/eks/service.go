@@ -13,7 +13,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/keelson-platform/keelson/internal/sandbox/cloud/identity"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud/moto"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud/wire"
 )
@@ -40,11 +39,10 @@ type ControlPlanes interface {
 
 // Service is EKS in every account and region.
 type Service struct {
-	moto     *moto.Client
-	identity *identity.Service
-	planes   ControlPlanes
-	now      func() time.Time
-	mux      *http.ServeMux
+	moto   *moto.Client
+	planes ControlPlanes
+	now    func() time.Time
+	mux    *http.ServeMux
 
 	mu       sync.Mutex // guards the maps alone; never held while taking a cluster's lock
 	clusters map[ClusterID]*cluster
@@ -53,8 +51,8 @@ type Service struct {
 }
 
 // New returns a Service without clusters.
-func New(m *moto.Client, ids *identity.Service, planes ControlPlanes, now func() time.Time) *Service {
-	s := &Service{moto: m, identity: ids, planes: planes, now: now, clusters: map[ClusterID]*cluster{}, lateLogs: map[ClusterID]bool{}}
+func New(m *moto.Client, planes ControlPlanes, now func() time.Time) *Service {
+	s := &Service{moto: m, planes: planes, now: now, clusters: map[ClusterID]*cluster{}, lateLogs: map[ClusterID]bool{}}
 	s.mux = s.routes()
 	return s
 }

@@ -12,9 +12,8 @@ import (
 )
 
 const (
-	accessDenied = "AccessDenied"
-	assumeRole   = "sts:AssumeRole"
-	tagSession   = "sts:TagSession"
+	assumeRole = "sts:AssumeRole"
+	tagSession = "sts:TagSession"
 
 	podSessionLife = 6 * time.Hour
 	chainedLimit   = time.Hour
@@ -38,9 +37,9 @@ func (s *Service) assume(ctx context.Context, caller *Session, a assumption) (*S
 		return nil, err
 	}
 	if target == nil {
-		return nil, denied(accessDenied, caller.ARN(), assumeRole, a.role.ARN(), "there is no such role")
+		return nil, s.deny(caller, assumeRole, a.role.ARN(), "there is no such role")
 	}
-	own, err := s.rightsOf(ctx, caller, accessDenied)
+	own, err := s.rightsOf(ctx, caller)
 	if err != nil {
 		return nil, err
 	}
@@ -55,18 +54,19 @@ func (s *Service) assume(ctx context.Context, caller *Session, a assumption) (*S
 		actions = append(actions, tagSession)
 	}
 	for _, action := range actions {
-		request := own.request(action, target.ARN, keys)
+		request := own.complete(policy.Request{Action: action, Resource: target.ARN, Context: keys})
 		// IAM stores a role that a trust policy names by its unique id, so a later role of that name is a stranger.
-		if own.role == nil || own.role.Created <= target.TrustWritten {
+		if own.Role == nil || own.Role.Created <= target.TrustWritten {
 			request.ARNs = []string{caller.Principal.ARN(), caller.ARN()}
 		}
-		trust, identity := target.Trust.Evaluate(request), own.decide(request)
+		trust := target.Trust.Evaluate(request)
+		identity, reason := own.decide(request)
 		trustSuffices := trust == policy.Allowed && caller.Principal.Account == a.role.Account
 		switch {
 		case trust == policy.Silent || trust == policy.Denied:
-			return nil, denied(accessDenied, caller.ARN(), action, target.ARN, explain(trust, "the role's trust policy"))
+			return nil, s.deny(caller, action, target.ARN, explain(trust, "the role's trust policy"))
 		case identity == policy.Denied || identity == policy.Silent && !trustSuffices:
-			return nil, denied(accessDenied, caller.ARN(), action, target.ARN, explain(identity, "its identity policies"))
+			return nil, s.deny(caller, action, target.ARN, reason)
 		}
 	}
 
@@ -96,7 +96,7 @@ func (s *Service) AssumeForPod(ctx context.Context, pod Pod) (*Session, error) {
 		return nil, err
 	}
 	if role == nil {
-		return nil, denied(accessDenied, PodService, assumeRole, pod.Role.ARN(), "there is no such role")
+		return nil, s.record(pod.Role, PodService, assumeRole, pod.Role.ARN(), "there is no such role")
 	}
 	tags := map[string]string{
 		"eks-cluster-arn":            pod.ClusterARN,
@@ -111,7 +111,7 @@ func (s *Service) AssumeForPod(ctx context.Context, pod Pod) (*Session, error) {
 	for _, action := range []string{assumeRole, tagSession} {
 		decision := role.Trust.Evaluate(policy.Request{Action: action, Resource: role.ARN, Context: keys, Service: PodService})
 		if decision != policy.Allowed {
-			return nil, denied(accessDenied, PodService, action, role.ARN, explain(decision, "the role's trust policy"))
+			return nil, s.record(pod.Role, PodService, action, role.ARN, explain(decision, "the role's trust policy"))
 		}
 	}
 	name := "eks-pod-" + rand.Text()

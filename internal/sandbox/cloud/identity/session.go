@@ -46,6 +46,7 @@ type Service struct {
 	mu       sync.Mutex
 	sessions map[string]*Session // by access key
 	logins   map[wire.Principal]*Session
+	denials  []Denial
 }
 
 // New returns a Service that reads roles from iam.
@@ -53,7 +54,8 @@ func New(iam *moto.Client, now func() time.Time) *Service {
 	return &Service{iam: iam, now: now, sessions: map[string]*Session{}, logins: map[wire.Principal]*Session{}}
 }
 
-// Login returns the principal's one set of lasting credentials, which no identity policy limits.
+// Login returns the principal's one set of lasting credentials. They stand for whichever role has that ARN at the time
+// of a call, and for an administrator while none has.
 func (s *Service) Login(p wire.Principal) Credentials {
 	s.mu.Lock()
 	defer s.mu.Unlock()

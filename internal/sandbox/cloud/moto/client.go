@@ -27,6 +27,7 @@ type Client struct {
 	placement      placementGroups
 	logKeys        sync.Map // by logGroup
 	route53Scopes  sync.Map // has a key for each Scope that may have zones
+	rights         rightsCache
 
 	server    *url.URL
 	transport http.RoundTripper

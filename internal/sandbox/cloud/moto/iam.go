@@ -2,7 +2,6 @@ package moto
 
 import (
 	"context"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -20,6 +19,8 @@ type Role struct {
 	Trust      policy.Document
 	MaxSession time.Duration
 	Tags       map[string]string
+	// Boundary is the ARN of the permissions boundary, which IAM need not have.
+	Boundary string
 	// Created and TrustWritten put the role's creation and its trust policy's last write in order with other roles'.
 	Created, TrustWritten int
 }
@@ -34,11 +35,12 @@ func (c *Client) Role(ctx context.Context, p wire.Principal) (*Role, error) {
 		return nil, nil
 	}
 	answer, err := query[struct {
-		ID      string                        `xml:"GetRoleResult>Role>RoleId"`
-		ARN     string                        `xml:"GetRoleResult>Role>Arn"`
-		Trust   string                        `xml:"GetRoleResult>Role>AssumeRolePolicyDocument"`
-		Seconds int                           `xml:"GetRoleResult>Role>MaxSessionDuration"`
-		Tags    []struct{ Key, Value string } `xml:"GetRoleResult>Role>Tags>member"`
+		ID       string                        `xml:"GetRoleResult>Role>RoleId"`
+		ARN      string                        `xml:"GetRoleResult>Role>Arn"`
+		Trust    string                        `xml:"GetRoleResult>Role>AssumeRolePolicyDocument"`
+		Boundary string                        `xml:"GetRoleResult>Role>PermissionsBoundary>PermissionsBoundaryArn"`
+		Seconds  int                           `xml:"GetRoleResult>Role>MaxSessionDuration"`
+		Tags     []struct{ Key, Value string } `xml:"GetRoleResult>Role>Tags>member"`
 	}](ctx, c, iamScope(p), "iam", "GetRole", params{"RoleName": p.Name})
 	if wire.HasCode(err, "NoSuchEntity") {
 		return nil, nil
@@ -50,7 +52,7 @@ func (c *Client) Role(ctx context.Context, p wire.Principal) (*Role, error) {
 	history := c.historyOf(roleKey{p.Account, p.Name})
 	role := &Role{
 		ID: answer.ID, ARN: answer.ARN, MaxSession: time.Duration(answer.Seconds) * time.Second, Tags: map[string]string{},
-		Created: history.created, TrustWritten: history.trustWritten,
+		Boundary: answer.Boundary, Created: history.created, TrustWritten: history.trustWritten,
 	}
 	for _, tag := range answer.Tags {
 		role.Tags[tag.Key] = tag.Value
@@ -64,71 +66,15 @@ func (c *Client) Role(ctx context.Context, p wire.Principal) (*Role, error) {
 	return role, nil
 }
 
-// RolePolicies returns a role's inline and attached policies as one.
-func (c *Client) RolePolicies(ctx context.Context, p wire.Principal) (policy.Document, error) {
-	inline, err := c.inlinePolicies(ctx, p)
-	if err != nil {
-		return nil, err
+// InstanceProfileARN returns the ARN of the instance profile with that name, or nothing.
+func (c *Client) InstanceProfileARN(ctx context.Context, scope Scope, name string) (string, error) {
+	answer, err := query[struct {
+		ARN string `xml:"GetInstanceProfileResult>InstanceProfile>Arn"`
+	}](ctx, c, scope, "iam", "GetInstanceProfile", params{"InstanceProfileName": name})
+	if wire.HasCode(err, "NoSuchEntity") {
+		return "", nil
 	}
-	attached, err := c.attachedPolicies(ctx, p)
-	if err != nil {
-		return nil, err
-	}
-	var all policy.Document
-	for _, text := range append(inline, attached...) {
-		document, err := parseDocument(text)
-		if err != nil {
-			return nil, fmt.Errorf("a policy of %s: %w", p.ARN(), err)
-		}
-		all = append(all, document...)
-	}
-	return all, nil
-}
-
-func (c *Client) inlinePolicies(ctx context.Context, p wire.Principal) ([]string, error) {
-	list, err := query[struct {
-		Names []string `xml:"ListRolePoliciesResult>PolicyNames>member"`
-	}](ctx, c, iamScope(p), "iam", "ListRolePolicies", params{"RoleName": p.Name})
-	if err != nil {
-		return nil, err
-	}
-	var texts []string
-	for _, name := range list.Names {
-		one, err := query[struct {
-			Text string `xml:"GetRolePolicyResult>PolicyDocument"`
-		}](ctx, c, iamScope(p), "iam", "GetRolePolicy", params{"RoleName": p.Name, "PolicyName": name})
-		if err != nil {
-			return nil, err
-		}
-		texts = append(texts, one.Text)
-	}
-	return texts, nil
-}
-
-func (c *Client) attachedPolicies(ctx context.Context, p wire.Principal) ([]string, error) {
-	list, err := query[struct {
-		ARNs []string `xml:"ListAttachedRolePoliciesResult>AttachedPolicies>member>PolicyArn"`
-	}](ctx, c, iamScope(p), "iam", "ListAttachedRolePolicies", params{"RoleName": p.Name})
-	if err != nil {
-		return nil, err
-	}
-	var texts []string
-	for _, arn := range list.ARNs {
-		managed, err := query[struct {
-			Version string `xml:"GetPolicyResult>Policy>DefaultVersionId"`
-		}](ctx, c, iamScope(p), "iam", "GetPolicy", params{"PolicyArn": arn})
-		if err != nil {
-			return nil, err
-		}
-		one, err := query[struct {
-			Text string `xml:"GetPolicyVersionResult>PolicyVersion>Document"`
-		}](ctx, c, iamScope(p), "iam", "GetPolicyVersion", params{"PolicyArn": arn, "VersionId": managed.Version})
-		if err != nil {
-			return nil, err
-		}
-		texts = append(texts, one.Text)
-	}
-	return texts, nil
+	return answer.ARN, err
 }
 
 // parseDocument reads a policy, which moto percent-encodes in some answers and not in others.

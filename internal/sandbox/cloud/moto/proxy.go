@@ -55,6 +55,9 @@ func (c *Client) Proxy(w http.ResponseWriter, r *http.Request, body []byte, scop
 	if service == "route53" {
 		c.route53Scopes.Store(scope, true)
 	}
+	if service == "iam" {
+		defer c.rights.duringCall(scope, body)()
+	}
 	if service == "logs" {
 		if answered, err := c.noteLogKey(w, r, body, scope); answered || err != nil {
 			return err

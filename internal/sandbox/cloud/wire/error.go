@@ -25,6 +25,11 @@ func Errorf(status int, code, format string, args ...any) error {
 	return &Error{Status: status, Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
+// Denied is the code of a refusal by IAM. WriteError gives it the name that it has in each protocol.
+const Denied = "AccessDenied"
+
+var deniedCodes = map[Protocol]string{JSON: "AccessDeniedException", EC2: "UnauthorizedOperation"}
+
 // NotImplemented says that AWS has something that the sandbox lacks. No SDK retries its status.
 func NotImplemented(what string) error {
 	return Errorf(http.StatusNotImplemented, "NotImplemented", "the sandbox does not implement %s", what)
@@ -54,7 +59,7 @@ func ProtocolOf(service string) Protocol {
 		return EC2
 	case "s3":
 		return S3
-	case "sts", "iam", "route53", "autoscaling", "elasticloadbalancing", "sns", "cloudformation":
+	case "sts", "iam", "route53", "autoscaling", "elasticloadbalancing", "sns", "cloudformation", "cloudfront", "rds", "elasticache", "redshift":
 		return Query
 	}
 	return JSON
@@ -64,6 +69,9 @@ func ProtocolOf(service string) Protocol {
 func WriteError(w http.ResponseWriter, p Protocol, err error) {
 	e := &Error{Status: http.StatusInternalServerError, Code: "InternalFailure", Message: err.Error()}
 	errors.As(err, &e)
+	if code := deniedCodes[p]; code != "" && e.Code == Denied {
+		e = &Error{Status: e.Status, Code: code, Message: e.Message}
+	}
 
 	body := "<Code>" + EscapeXML(e.Code) + "</Code><Message>" + EscapeXML(e.Message) + "</Message>"
 	w.Header().Set("Content-Type", "text/xml")

@@ -1,0 +1,86 @@
+package needs
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// taggers have the action that it takes to tag a resource while creating it. IAM's depends on the resource's kind.
+var taggers = map[string]string{
+	"ec2": "CreateTags", "elasticloadbalancing": "AddTags", "iam": "Tag", "kms": "TagResource", "acm": "AddTagsToCertificate",
+	"events": "TagResource", "sqs": "TagQueue", "eks": "TagResource",
+}
+
+// tag gives a call's own action the tags that it asks for, and returns what it needs to put them on a new resource.
+func (c Call) tag(main *Need) (further []Need) {
+	tagger, known := taggers[c.Service]
+	if !known || c.Operation == "DeleteTags" || c.Operation == "RemoveTagsFromCertificate" {
+		return nil
+	}
+	main.Complete = append(main.Complete, "aws:RequestTag/*", c.Service+":CreateAction")
+	onCreation := func(resource string, tags map[string]string) {
+		need := c.need(c.Service+":"+tagger, resource)
+		need.Context[c.Service+":CreateAction"], need.Complete = c.Operation, main.Complete
+		need.request(tags)
+		further = append(further, need)
+	}
+	// EC2 takes tags for each kind of resource, and judges each kind by its own. The first stands for the call.
+	for _, list := range []string{"TagSpecification.", "TagSpecifications."} {
+		for i := 1; c.args.Has(list + strconv.Itoa(i) + ".ResourceType"); i++ {
+			entry, account := list+strconv.Itoa(i), c.Account
+			kind, tags := c.args.Get(entry+".ResourceType"), c.tags(entry+".Tag.")
+			if kind == "snapshot" || kind == "image" {
+				account = ""
+			}
+			if i == 1 {
+				main.request(tags)
+			}
+			if len(tags) > 0 {
+				onCreation(c.arn("ec2", c.Region, account, kind+"/*"), tags)
+			}
+		}
+	}
+	tags := c.tags("Tags.", "tags.", "Tag.")
+	main.request(tags)
+	if len(tags) == 0 || strings.Contains(c.Operation, "Tag") {
+		return further
+	}
+	switch c.Service {
+	case "iam":
+		tagger += strings.TrimPrefix(c.Operation, "Create")
+		onCreation(main.Resource, tags)
+	default:
+		onCreation("", tags)
+	}
+	return further
+}
+
+// tags returns those under any of the prefixes, whether they are a map or a list of keys and values.
+func (c Call) tags(prefixes ...string) map[string]string {
+	tags := map[string]string{}
+	for _, prefix := range prefixes {
+		for name := range c.args {
+			rest, ok := strings.CutPrefix(name, prefix)
+			_, field, _ := strings.Cut(rest, ".")
+			switch {
+			case !ok || field == "Value" || field == "TagValue":
+			case field == "Key" || field == "TagKey":
+				tags[c.args.Get(name)] = c.args.Get(strings.TrimSuffix(name, "Key") + "Value")
+			default:
+				tags[rest] = c.args.Get(name)
+			}
+		}
+	}
+	return tags
+}
+
+func (n Need) request(tags map[string]string) {
+	for key, value := range tags {
+		n.Context["aws:RequestTag/"+key] = value
+	}
+	if len(tags) > 0 {
+		n.Lists["aws:TagKeys"] = slices.Collect(maps.Keys(tags))
+	}
+}
