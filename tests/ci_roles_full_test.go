@@ -12,7 +12,7 @@ func TestCIRolesHaveTheRightsThatTheirJobsNeed(t *testing.T) {
 	t.Run("bounded", func(t *testing.T) { tryCIRoles(t, "/platform/", "arn:aws:iam::"+account+":policy/boundary") })
 }
 
-// tryCIRoles has a stack without admins, so every command acts as the deploy role unless it names another.
+// tryCIRoles has a stack without an admin in its account, so every command acts as the deploy role unless it names another.
 func tryCIRoles(t *testing.T, path, boundary string) {
 	const (
 		vpc = `network: {cidr: 10.10.0.0/16, zones: [us-east-1a, us-east-1b], podCidr: 100.64.0.0/16, endpoints: [ecr.api],
@@ -28,7 +28,8 @@ func tryCIRoles(t *testing.T, path, boundary string) {
 	)
 	preview := "arn:aws:iam::" + account + ":role" + path + "keelson-dev-preview"
 	p := newSandbox(t)
-	p.set("dev", `ci: {github: example/platform}`, `access: {publicCidrs: [203.0.113.0/24]}`, vpc+"}", hub+`"1.34"`,
+	p.set("dev", `ci: {github: example/platform}`, vpc+"}", hub+`"1.34"`,
+		`access: {admins: ["arn:aws:iam::333333333333:role/admin"], publicCidrs: [203.0.113.0/24]}`,
 		`iam: {path: `+path+`, permissionsBoundary: "`+boundary+`"}`, `dns: {zone: dev.example.com}`,
 		`hub: {cluster: hub, members: {stage: {account: "222222222222"}}}`, `tags: {team: platform, old: "yes"}`,
 		`addons: {karpenter: {}, external-dns: {}, aws-load-balancer-controller: {}, fluent-bit-collector: {}, velero: {}}`)
