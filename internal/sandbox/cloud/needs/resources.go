@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keelson-platform/keelson/internal/base/names"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud/wire"
 )
 
@@ -80,6 +81,8 @@ func (c Call) locateInIAM(main *Need) (further []Need, err error) {
 	case c.Operation == "AddRoleToInstanceProfile":
 		further = []Need{c.need("iam:PassRole", main.Resource)}
 	}
+	// A cluster's issuer has a host here that nothing can dial, and policies name the one that it has on AWS.
+	main.Resource = strings.Replace(main.Resource, ".sandbox.invalid/id/", "."+names.Domain(c.Region)+"/id/", 1)
 	if name := arg("InstanceProfileName"); name != "" {
 		main.Resource, err = c.moto.InstanceProfileARN(c.Context(), c.Scope, name)
 		main.Resource = cmp.Or(main.Resource, named("instance-profile", name))
