@@ -7,11 +7,9 @@ import (
 	"testing"
 )
 
-// The sandbox runs no argocd-server, so each run ends where kubectl would start.
 func TestAMemberOpensArgoCDOnceTheHubLetsItIn(t *testing.T) {
 	const (
 		member = "arn:aws:iam::222222222222:role/platform-admin"
-		letsIn = "the hub dev-hub lets you in"
 		// visitors is the example of docs/access.md.
 		visitors = `addons: {argo-cd: {objects: [
 			{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: argocd-visitors}, rules: [
@@ -25,9 +23,10 @@ func TestAMemberOpensArgoCDOnceTheHubLetsItIn(t *testing.T) {
 	p := newSandbox(t)
 	p.set("dev", `hub: {cluster: hub, members: {stage: {account: "222222222222"}}}`)
 
+	var password string
 	p.step("the hub's admin gets in, and its context holds no credentials", func(t *testing.T) {
 		p.up("dev")
-		p.start("argocd", "dev", "--sandbox").exits(1, letsIn)
+		password = p.openArgoCD("dev").firstPassword()
 		if config := p.ok("kubeconfig", "dev", "--sandbox", "--json"); regexp.MustCompile(`"token"|ACCESS_KEY|"client-key`).MatchString(config) {
 			t.Errorf("the kubeconfig is\n%s", config)
 		}
@@ -39,6 +38,7 @@ func TestAMemberOpensArgoCDOnceTheHubLetsItIn(t *testing.T) {
 	p.step("an access entry lets it in", func(*testing.T) {
 		p.set("dev", `clusters: {hub: {version: "1.35", access: {"`+member+`": {groups: [argocd-visitors]}}}}`, visitors)
 		p.up("dev")
-		p.start("argocd", "stage", "--sandbox").exits(1, letsIn)
+		opened := p.openArgoCD("stage")
+		opened.logIn(p.newArgoUser(), password).exits(0, "logged in successfully")
 	})
 }

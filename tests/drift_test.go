@@ -13,7 +13,7 @@ func tryDrift(p *project) {
 		apiGroup = `group=$(aws ec2 describe-security-groups --filters Name=group-name,Values=dev-shop-api --query 'SecurityGroups[0].GroupId' --output text); `
 		https    = ` --group-id $group --protocol tcp --port 443 --cidr `
 		byHand   = "kubectl-edit"
-		// argoSecret is where Argo CD's server, which the sandbox does not run, keeps what it makes at its first start.
+		// argoSecret is where Argo CD's server keeps what it makes at its first start.
 		argoSecret = argoSecrets + "argocd-secret"
 		// stored lists the bucket's versions and delete markers, so a lock that came and went shows too.
 		stored = `aws s3api list-object-versions --bucket example-dev --query '[Versions, DeleteMarkers][][Key, VersionId]' --output text`
@@ -24,9 +24,6 @@ func tryDrift(p *project) {
 	}
 
 	p.step("a fresh stack is clean, whatever its file says now", func(t *testing.T) {
-		hub.as("argocd-server").patch(argoSecret, "stringData", object{
-			"admin.password": "a hash", "admin.passwordMtime": "2026-01-01T00:00:00Z", "server.secretkey": "a signing key",
-		})
 		// Self-heal would undo the edit below before anyone saw it.
 		p.set("dev", withShop("paused: true, ", "metrics-server: {values: {note: held}}"))
 		drift().exits(0, "dev has no drift")
@@ -92,6 +89,9 @@ func tryDrift(p *project) {
 		if now := shop.text(metricsValues, "data", "values.json"); now != synced {
 			t.Errorf("the repair let through what the pause holds back: %s", now)
 		}
+	})
+	p.step("after the repair, Argo CD's admin signs in with the first password", func(*testing.T) {
+		p.openArgoCD("dev").asAdmin().argocd("app", "list").exits(0, "dev.shop.metrics-server")
 	})
 	p.longStep("a repaired stack is clean", func(*testing.T) { drift().exits(0, "dev has no drift") })
 	p.longStep("with an API server down, drift cannot tell and the state keeps everything", func(t *testing.T) {

@@ -93,8 +93,12 @@ func (a *app) argoCDCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if a.sandbox { // Its API server would dial a node that does not exist.
-				return fmt.Errorf("the hub %s lets you in, but the sandbox runs no argocd-server to forward a port to", argo.Hub)
+			if a.sandbox {
+				tools, err := toolchain.EnsureServers(ctx, a.stderr)
+				if err != nil {
+					return err
+				}
+				a.say("The sandbox's Argo CD has its API, but no web UI. Its CLI is %s.", tools.Path("argocd"))
 			}
 			return argo.Forward(ctx, port, a.stderr, func(url, kubeconfig string) { a.printArgoCD(argo, url, kubeconfig) })
 		})

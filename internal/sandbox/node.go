@@ -90,7 +90,12 @@ func (n *node) Close() {
 }
 
 // Dial implements controlplane.Runtime.
-func (n *node) Dial(address netip.AddrPort) (net.Conn, error) { return n.containers.Dial(address) }
+func (n *node) Dial(address netip.AddrPort) (net.Conn, error) {
+	if conn, err := n.argoCD.Dial(address); !errors.Is(err, kubelet.ErrSimulated) {
+		return conn, err
+	}
+	return n.containers.Dial(address)
+}
 
 // Owns implements controlplane.Runtime.
 func (n *node) Owns(name string) bool {

@@ -98,3 +98,28 @@ func TestTheProcessMovesOnlyForANewTemplateOrWhenItsPodGoes(t *testing.T) {
 		}
 	}
 }
+
+func TestTheServerListensOnLoopbackWhateverItsPodSays(t *testing.T) {
+	in := newInstallation(Config{
+		Dir: t.TempDir(), Client: apiServer(t),
+		Kubeconfig: func(token, _ string) []byte { return []byte(token) },
+		Env:        func(string, string) map[string]string { return nil },
+	}, "cd")
+	pod := controllerPod(t, "")
+	pod.Spec.Containers[0].Args = []string{"/usr/local/bin/argocd-server", "--port=9090", "--address=0.0.0.0", "--metrics-address=0.0.0.0", "--rootpath=/cd"}
+	spec, err := in.spec(t.Context(), pod)
+	if err != nil {
+		t.Fatal(err)
+	}
+	flags := map[string]string{}
+	for _, arg := range spec.Args {
+		name, value, _ := strings.Cut(arg, "=")
+		flags[name] = value
+	}
+	if flags["--address"] != "127.0.0.1" || flags["--metrics-address"] != "127.0.0.1" || flags["--port"] == "9090" || flags["--rootpath"] != "/cd" {
+		t.Errorf("arguments: %q", spec.Args)
+	}
+	if port := serversPort(pod); port != "9090" {
+		t.Errorf("it stands in for port %s of its pod", port)
+	}
+}

@@ -22,9 +22,9 @@ type installation struct {
 	namespace     string
 	redisPassword string
 
-	mu                  sync.Mutex
-	redisPort, repoPort proc.Port
-	stopRedis           func()
+	mu                              sync.Mutex
+	redisPort, repoPort, serverPort proc.Port
+	stopRedis                       func()
 }
 
 func newInstallation(cfg Config, namespace string) *installation {
@@ -52,15 +52,12 @@ func (in *installation) run(ctx context.Context, pod kubelet.Pod, report func(er
 	}
 }
 
-// prepare initializes the namespace, links the programs and starts Redis, unless that has been done.
+// prepare links the programs, chooses the ports and starts Redis, unless that has been done.
 func (in *installation) prepare(ctx context.Context) (err error) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if in.stopRedis != nil {
 		return nil
-	}
-	if err := in.initialize(ctx); err != nil {
-		return err
 	}
 	if err := os.MkdirAll(in.bin(), 0o700); err != nil {
 		return err
@@ -70,11 +67,10 @@ func (in *installation) prepare(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if in.repoPort, err = proc.FreePort(); err != nil {
-		return err
-	}
-	if in.redisPort, err = proc.FreePort(); err != nil {
-		return err
+	for _, port := range []*proc.Port{&in.redisPort, &in.repoPort, &in.serverPort} {
+		if *port, err = proc.FreePort(); err != nil {
+			return err
+		}
 	}
 	config := "bind 127.0.0.1\nport " + in.redisPort.String() + "\nrequirepass " + in.redisPassword + "\nsave \"\"\nhz 1\n"
 	if err := os.WriteFile(filepath.Join(in.Dir, "redis.conf"), []byte(config), 0o600); err != nil {

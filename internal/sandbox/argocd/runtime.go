@@ -1,13 +1,17 @@
-// Package argocd runs real Argo CD controllers for the pods of the argo-cd chart.
+// Package argocd runs Argo CD's real server and controllers for the pods of the argo-cd chart.
 //
-// Each namespace gets one process for each component, whatever its replica count, and one Redis.
+// Each namespace gets one process for each component, whatever its replica count, and one Redis. As on a real cluster,
+// they start in any order: the controllers read their settings again once the server has written its keys.
 package argocd
 
 import (
 	"cmp"
 	"context"
+	"net"
+	"net/netip"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/keelson-platform/keelson/internal/client/kube"
@@ -22,9 +26,10 @@ const (
 	applicationController    = "argocd-application-controller"
 	applicationSetController = "argocd-applicationset-controller"
 	repoServer               = "argocd-repo-server"
+	server                   = "argocd-server"
 )
 
-var components = []string{applicationController, applicationSetController, repoServer}
+var components = []string{applicationController, applicationSetController, repoServer, server}
 
 // Config ties a Runtime to its cluster.
 type Config struct {
@@ -47,6 +52,8 @@ type Runtime struct {
 	// arrivals orders the pods by UID. Their timestamps are too coarse for that.
 	arrivals map[string]int
 	cfg      Config
+	// servers holds where a server listens, by the address that it would have in its pod.
+	servers sync.Map
 }
 
 type slot struct{ namespace, component string }
@@ -89,14 +96,27 @@ func (r *Runtime) Sync(pods []kubelet.Pod, changed mirror.Signal) map[string]kub
 			r.workers[s] = startWorker(r.installations[s.namespace], r.choose(replicas, kubelet.Pod{}), changed)
 		}
 		w := r.workers[s]
+		state := w.current()
 		for _, pod := range replicas {
+			if s.component == server && state.Ready { // Only then has the installation chosen its ports.
+				r.servers.Store(pod.Status.PodIP+":"+serversPort(pod), r.installations[s.namespace].serverPort)
+			}
 			// During a rollout the other replicas stay ready, as they would with processes of their own.
-			if states[pod.UID] = w.current(); revision(pod) != revision(w.pod) && pod.Ready() {
+			if states[pod.UID] = state; revision(pod) != revision(w.pod) && pod.Ready() {
 				states[pod.UID] = kubelet.State{Ready: true}
 			}
 		}
 	}
 	return states
+}
+
+// Dial connects to the server at the address of one of its pods. For any other address it returns kubelet.ErrSimulated.
+func (r *Runtime) Dial(address netip.AddrPort) (net.Conn, error) {
+	port, found := r.servers.Load(address.String())
+	if !found {
+		return nil, kubelet.ErrSimulated
+	}
+	return net.Dial("tcp", port.(proc.Port).Address())
 }
 
 // Close implements kubelet.Runtime.
@@ -131,6 +151,17 @@ func componentOf(pod kubelet.Pod) (string, kubelet.Container) {
 		}
 	}
 	return "", kubelet.Container{}
+}
+
+// serversPort returns the port on which the server would listen in its pod.
+func serversPort(pod kubelet.Pod) string {
+	_, container := componentOf(pod)
+	for _, arg := range slices.Backward(container.Args) {
+		if port, found := strings.CutPrefix(arg, "--port="); found {
+			return port
+		}
+	}
+	return "8080"
 }
 
 // worker keeps one pod's process running.

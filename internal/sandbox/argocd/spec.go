@@ -39,6 +39,13 @@ func (in *installation) spec(ctx context.Context, pod kubelet.Pod) (proc.Spec, e
 		spec.Args = append(spec.Args, redis, "--address=127.0.0.1", "--port="+in.repoPort.String(),
 			"--metrics-address=127.0.0.1", "--metrics-port=0", "--otlp-address=")
 		spec.Ready = in.repoPort.Open
+	case server:
+		// No Dex runs, and its Service's name must not be looked up.
+		spec.Args = append(spec.Args, redis, "--repo-server-redis="+in.redisPort.Address(), "--repo-server="+repo, "--repo-server-strict-tls=false",
+			"--address=127.0.0.1", "--port="+in.serverPort.String(), "--metrics-address=127.0.0.1", "--metrics-port=0", "--otlp-address=",
+			"--dex-server=127.0.0.1:0", "--dex-server-strict-tls=false", "--staticassets="+filepath.Join(spec.Dir, "assets"))
+		// It listens only after it has written its keys and the default project.
+		spec.Ready = in.serverPort.Open
 	case applicationController:
 		// Its metrics server has neither an address flag nor a switch, so its log is the only sign of life.
 		spec.Args = append(spec.Args, redis, "--repo-server="+repo, "--repo-server-strict-tls=false",
@@ -95,7 +102,7 @@ func (in *installation) prepareHome(ctx context.Context, home string, pod kubele
 		return err
 	}
 	err = os.RemoveAll(home)
-	for _, dir := range []string{"tmp", "config", "plugins"} {
+	for _, dir := range []string{"tmp", "config", "plugins", "assets"} {
 		err = errors.Join(err, os.MkdirAll(filepath.Join(home, dir), 0o700))
 	}
 	return errors.Join(err, os.WriteFile(filepath.Join(home, "kubeconfig"), in.Kubeconfig(token, pod.Namespace), 0o600))

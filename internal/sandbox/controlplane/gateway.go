@@ -20,7 +20,7 @@ const (
 )
 
 // serveGateway starts the one server that the API server calls, and returns its URL. It answers the reviews of
-// tokens and access, and is the proxy for all other connections.
+// tokens and access, forwards ports as the node, and is the proxy for all other connections.
 func (p *Plane) serveGateway(network *network) (string, error) {
 	listener, err := tls.Listen("tcp", "127.0.0.1:0", p.ca.mutualTLS())
 	if err != nil {
@@ -29,6 +29,8 @@ func (p *Plane) serveGateway(network *network) (string, error) {
 	mux := http.NewServeMux()
 	mux.Handle(authenticatePath, reviewer(p.reviewToken))
 	mux.Handle(authorizePath, reviewer(p.reviewAccess))
+	mux.HandleFunc(portForwardPath, network.forwardPorts)
+	p.nodePort = listener.Addr().(*net.TCPAddr).Port
 	server := &http.Server{
 		ReadHeaderTimeout: time.Minute,
 		ErrorLog:          slog.NewLogLogger(p.log.Handler(), slog.LevelDebug),

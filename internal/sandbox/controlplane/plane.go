@@ -76,6 +76,8 @@ type Plane struct {
 	prefix     string
 	ownsEtcd   bool
 	log        *slog.Logger
+	// nodePort is where the API server reaches the node.
+	nodePort int
 
 	life  context.Context
 	end   context.CancelFunc
@@ -140,7 +142,7 @@ func (p *Plane) start(ctx context.Context) (err error) {
 	if err := bindPolicies(ctx, p.Client); err != nil || p.opts.Bare {
 		return err
 	}
-	if err := kubelet.RegisterNode(ctx, p.Client); err != nil {
+	if err := kubelet.RegisterNode(ctx, p.Client, p.nodePort); err != nil {
 		return err
 	}
 	p.tasks.Go(func() { kubelet.Run(p.life, p.Client, runtime, runtime.Owns, p.log) })

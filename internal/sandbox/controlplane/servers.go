@@ -90,6 +90,7 @@ func (p *Plane) apiServer() proc.Spec {
 			"--authorization-mode=RBAC,Webhook",
 			"--authorization-webhook-config-file=authorize.yaml", "--authorization-webhook-version=v1",
 			"--egress-selector-config-file=egress.yaml",
+			"--kubelet-certificate-authority=" + caFile, "--kubelet-client-certificate=" + certFile, "--kubelet-client-key=" + keyFile,
 			// Services resolve to their ready pods, so a webhook without one fails as it does in a real cluster.
 			"--enable-aggregator-routing",
 			// No controller would lift the taint that this plugin puts on a new node.

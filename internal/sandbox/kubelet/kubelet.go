@@ -74,8 +74,15 @@ var nodeCapacity = Amounts{
 }
 
 // RegisterNode adds the node that every pod is bound to, unless the pod needs a node of a real Karpenter.
-func RegisterNode(ctx context.Context, client *kube.Client) error {
-	return addNode(ctx, client, nodeName, fields{}, nodeCapacity, nodeCapacity)
+// The API server calls it at that port of loopback.
+func RegisterNode(ctx context.Context, client *kube.Client, port int) error {
+	if err := addNode(ctx, client, nodeName, fields{}, nodeCapacity, nodeCapacity); err != nil {
+		return err
+	}
+	return client.MergePatch(ctx, nodes.Named(nodeName).Sub("status"), fields{"status": fields{
+		"addresses":       []fields{{"type": "InternalIP", "address": nodeIP}, {"type": "Hostname", "address": "localhost"}},
+		"daemonEndpoints": fields{"kubeletEndpoint": fields{"Port": port}},
+	}})
 }
 
 func addNode(ctx context.Context, client *kube.Client, name string, spec fields, capacity, allocatable Amounts) error {

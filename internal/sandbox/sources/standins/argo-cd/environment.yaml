@@ -71,3 +71,17 @@ repo-server:
     reposerver.parallelism.limit: ARGOCD_REPO_SERVER_PARALLELISM_LIMIT
     reposerver.repo.cache.expiration: ARGOCD_REPO_CACHE_EXPIRATION
     reposerver.revision.cache.lock.timeout: ARGOCD_REVISION_CACHE_LOCK_TIMEOUT
+server:
+  argocd-cmd-params-cm:
+    application.namespaces: ARGOCD_APPLICATION_NAMESPACES
+    applicationsetcontroller.enable.new.git.file.globbing: ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_NEW_GIT_FILE_GLOBBING
+    applicationsetcontroller.enable.scm.providers: ARGOCD_APPLICATIONSET_CONTROLLER_ENABLE_SCM_PROVIDERS
+    server.api.content.types: ARGOCD_API_CONTENT_TYPES
+    server.basehref: ARGOCD_SERVER_BASEHREF
+    server.disable.auth: ARGOCD_SERVER_DISABLE_AUTH
+    server.insecure: ARGOCD_SERVER_INSECURE
+    server.log.format: ARGOCD_SERVER_LOGFORMAT
+    server.log.level: ARGOCD_SERVER_LOG_LEVEL
+    server.repo.server.timeout.seconds: ARGOCD_SERVER_REPO_SERVER_TIMEOUT_SECONDS
+    server.rootpath: ARGOCD_SERVER_ROOTPATH
+    server.sync.replace.allowed: ARGOCD_SYNC_WITH_REPLACE_ALLOWED

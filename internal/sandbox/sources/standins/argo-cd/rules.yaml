@@ -1,4 +1,4 @@
-# What the real chart lets the controllers do.
+# What the real chart lets the controllers and the server do.
 everything:
   - {apiGroups: ["*"], resources: ["*"], verbs: ["*"]}
   - {nonResourceURLs: ["*"], verbs: ["*"]}
@@ -23,3 +23,15 @@ applicationSet:
 applicationSetAtHome:
   - {apiGroups: [""], resources: [configmaps], verbs: *manage}
   - {apiGroups: [apps, extensions], resources: [deployments], verbs: *read}
+server:
+  - {apiGroups: [""], resources: [configmaps, secrets], verbs: *manage}
+  - {apiGroups: [""], resources: [events], verbs: [create, list]}
+  - {apiGroups: [argoproj.io], resources: [applications, applicationsets, appprojects], verbs: *manage}
+serverEverywhere:
+  - {apiGroups: ["*"], resources: ["*"], verbs: [get, patch, delete]}
+  - {apiGroups: [""], resources: [events], verbs: [create, list]}
+  - {apiGroups: [argoproj.io], resources: [applications, applicationsets], verbs: [list, watch, update]}
+  - {apiGroups: [argoproj.io], resources: [workflows], verbs: [create]}
+  - {apiGroups: [batch], resources: [jobs], verbs: [create]}
+serverWithNamespaces:
+  - {apiGroups: [argoproj.io], resources: [applications], verbs: [create]}

@@ -46,6 +46,9 @@ repoServer:
   replicas: 1
   serviceAccount: {create: true, name: ""}
 server:
+  replicas: 1
   serviceAccount: {create: true, name: argocd-server}
+  clusterRoleRules: {enabled: false, rules: []}
+  containerPorts: {server: 8080}
 redis:
   enabled: true

@@ -38,7 +38,7 @@
   "repo.server" (print $prefix "-repo-server:8081")
   "redis.server" (print $prefix "-redis:6379")
   "applicationsetcontroller.enable.leader.election" (gt (int .Values.applicationSet.replicas) 1 | toString) -}}
-{{- range list "controller" "applicationsetcontroller" "reposerver" -}}
+{{- range list "controller" "applicationsetcontroller" "reposerver" "server" -}}
 {{- $_ := set $data (print . ".log.format") $.Values.global.logging.format -}}
 {{- $_ := set $data (print . ".log.level") $.Values.global.logging.level -}}
 {{- end -}}

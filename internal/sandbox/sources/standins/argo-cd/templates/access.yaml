@@ -21,10 +21,15 @@ metadata:
 {{- $rules := .Files.Get "rules.yaml" | fromYaml }}
 {{- $grants := list
   (list "Role" "application-controller" (.Values.controller.roleRules | default $rules.controller))
+  (list "Role" "server" $rules.server)
   (list "Role" "applicationset-controller" (concat $rules.applicationSet $rules.applicationSetAtHome)) }}
 {{- if .Values.createClusterRoles }}
 {{- $own := .Values.controller.clusterRoleRules }}
 {{- $grants = append $grants (list "ClusterRole" "application-controller" (ternary $own.rules $rules.everything $own.enabled)) }}
+{{- $usual := $rules.serverEverywhere }}
+{{- if get .Values.configs.params "application.namespaces" }}{{ $usual = concat $usual $rules.serverWithNamespaces }}{{ end }}
+{{- $own = .Values.server.clusterRoleRules }}
+{{- $grants = append $grants (list "ClusterRole" "server" (ternary $own.rules $usual $own.enabled)) }}
 {{- end }}
 {{- if .Values.applicationSet.allowAnyNamespace }}
 {{- $grants = append $grants (list "ClusterRole" "applicationset-controller" $rules.applicationSet) }}

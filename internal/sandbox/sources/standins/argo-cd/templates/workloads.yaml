@@ -3,7 +3,8 @@
 {{- $components := dict
   "application-controller" .Values.controller
   "applicationset-controller" .Values.applicationSet
-  "repo-server" .Values.repoServer }}
+  "repo-server" .Values.repoServer
+  "server" .Values.server }}
 {{- if .Values.redis.enabled }}{{ $_ := set $components "redis" .Values.redis }}{{ end }}
 
 {{- range $component, $values := $components }}
@@ -32,6 +33,9 @@
 {{- $env = concat $own $env (list (dict "name" "NAMESPACE" "value" $.Release.Namespace)) }}
 {{- else if eq $component "repo-server" }}
 {{- $env = concat $own $env }}
+{{- else if eq $component "server" }}
+{{- $env = concat $own $env }}
+{{- $args = append $args (print "--port=" $values.containerPorts.server) }}
 {{- else }}
 {{- $env = $own }}
 {{- $args = list "--save" "" "--appendonly" "no" }}
