@@ -51,15 +51,6 @@ func (u argoUser) argocd(args ...string) *run {
 	return u.p.startProgram("env", slices.Concat([]string{"-i"}, u.env, []string{tools.Path("argocd")}, args)...)
 }
 
-// wantApplications wants the user to see exactly these, in the order of their names.
-func (u argoUser) wantApplications(want ...string) {
-	u.p.t.Helper()
-	got := strings.Fields(strings.ReplaceAll(u.argocd("app", "list", "--output", "name").exits(0), "argocd/", ""))
-	if !slices.Equal(got, want) {
-		u.p.t.Errorf("the user sees the Applications %q, want %q", got, want)
-	}
-}
-
 // firstPassword runs the command that `keelson argocd` has printed for it.
 func (a openedArgoCD) firstPassword() string {
 	a.p.t.Helper()
@@ -69,10 +60,14 @@ func (a openedArgoCD) firstPassword() string {
 	return a.p.inShell("dev", command).exits(0)
 }
 
+// security is the flag with which the CLI accepts the server's own certificate, or does without TLS.
+func (a openedArgoCD) security() string {
+	return map[string]string{"https": "--insecure", "http": "--plaintext"}[a.url.Scheme]
+}
+
 func (a openedArgoCD) logIn(user argoUser, password string) *run {
 	a.p.t.Helper()
-	security := map[string]string{"https": "--insecure", "http": "--plaintext"}[a.url.Scheme]
-	return user.argocd("login", a.url.Host, security, "--skip-test-tls", "--username", "admin", "--password", password)
+	return user.argocd("login", a.url.Host, a.security(), "--skip-test-tls", "--username", "admin", "--password", password)
 }
 
 // asAdmin signs in with the first password.
