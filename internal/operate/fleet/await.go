@@ -30,6 +30,7 @@ type Wait struct {
 // once. It fails when the time runs out, or as soon as all that is left needs a repair.
 func (f Fleet) Await(ctx context.Context, w Wait) ([]Row, error) {
 	var rows, pending []Row
+	var renewed bool
 	nudger, said := f.newNudger(), map[string]string{}
 	say := func(key, line string) {
 		if w.Say != nil && said[key] != line {
@@ -53,6 +54,7 @@ func (f Fleet) Await(ctx context.Context, w Wait) ([]Row, error) {
 				say(key, f.describe(r))
 			}
 		}
+		renewed = renewed || f.renewKeys(ctx, pending, say)
 		return !slices.ContainsFunc(pending, func(r Row) bool { return !r.needsRepair }), nil
 	})
 	switch {

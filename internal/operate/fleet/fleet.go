@@ -73,6 +73,8 @@ type Row struct {
 
 	// needsRepair is set if something is gone that no controller brings back.
 	needsRepair bool
+	// lostKeys is set if Argo CD's server needs a restart.
+	lostKeys bool
 	// tenants is set for a Kustomization that Keelson has not written.
 	tenants bool
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/components/catalog"
 	"github.com/keelson-platform/keelson/internal/client/helmstate"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
@@ -14,6 +15,11 @@ import (
 // helmRow asks Helm's own record, since after a rollback Pulumi's state holds the inputs that failed.
 func (c Cluster) helmRow(ctx context.Context, l *look, r *addon.Resolved) Row {
 	row, err := l.releaseRow(ctx, r)
+	if err == nil && row.Health == Healthy && r.Addon.Name == catalog.ArgoCD.Name {
+		if row.lostKeys, err = hasLostItsKeys(ctx, c.Client); row.lostKeys {
+			row.Health, row.Reason = Degraded, reasons(row.Reason, keysLost)
+		}
+	}
 	if err != nil {
 		row = Row{Sync: Unknown, Health: Unknown, Reason: err.Error()}
 	}
