@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/tree"
 )
 
 func (f Fleet) infraProject() string  { return f.Stack + ".infra" }
@@ -98,10 +99,13 @@ func (f Fleet) Project(name, description, account string, t Team) addon.Object {
 	if t.SourceNamespace != "" {
 		spec["sourceNamespaces"] = []string{t.SourceNamespace}
 	}
-	if len(t.Groups) > 0 {
-		spec["roles"] = []any{developerRole(name, t.Groups)}
+	if len(t.Groups) == 0 {
+		return f.Object("AppProject", name, spec)
 	}
-	return f.Object("AppProject", name, spec)
+	spec["roles"] = []any{developerRole(name, t.Groups)}
+	// Argo CD's server notes a role's tokens in the list of roles, and so becomes its manager. Every later update would
+	// conflict with that. The tokens stay valid, since the project's status has them too.
+	return tree.Merge(f.Object("AppProject", name, spec), tree.Nest("metadata.annotations", addon.Values{"pulumi.com/patchForce": "true"}))
 }
 
 // developerRole changes a cluster only through syncs and deletions of Applications, which impersonate the project's account.

@@ -52,3 +52,12 @@ func TestArgoCDLetsATeamChangeAClusterOnlyBySyncing(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAProjectWithARoleOverrulesArgoCDsServer(t *testing.T) {
+	for want, groups := range map[string][]string{"true": {"developers"}, "": nil} {
+		project := Fleet{Stack: "dev"}.TeamProject(Team{Name: "shop", Groups: groups})
+		if got := tree.Get[string](project, "metadata", "annotations", "pulumi.com/patchForce"); got != want {
+			t.Errorf("with the groups %q, patchForce is %q", groups, got)
+		}
+	}
+}
