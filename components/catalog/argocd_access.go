@@ -34,6 +34,9 @@ type argoOIDC struct {
 	ClientID string `yaml:"clientId"`
 	// ClientSecret must be a Pulumi secret. Default: none: PKCE.
 	ClientSecret string `yaml:"clientSecret"`
+	// CLIClientID is the id of a client without a secret, for `argocd login --sso`, which never sends `clientSecret`. Its
+	// redirect URL is `http://localhost:8085/auth/callback`. Default: `clientId`.
+	CLIClientID string `yaml:"cliClientId"`
 	// Scopes are the scopes to request. Default: Argo CD's.
 	Scopes []string `yaml:"scopes"`
 	// Admins are names in the `groups` claim, which get `role:admin`. Required.
@@ -91,6 +94,9 @@ func (s *argoCD) signIn(install *addon.Install, p *checks) {
 		p.refuse("nobody could sign in as an admin, since OIDC turns the admin account off", "set clientId, and list a group in admins", "oidc")
 	}
 	config := addon.Values{"name": "SSO", "issuer": oidc.Issuer, "clientID": oidc.ClientID, "enablePKCEAuthentication": oidc.ClientSecret == ""}
+	if oidc.CLIClientID != "" {
+		config["cliClientID"] = oidc.CLIClientID
+	}
 	if len(oidc.Scopes) > 0 {
 		config["requestedScopes"] = oidc.Scopes
 	}
@@ -114,7 +120,7 @@ func (s *argoCD) signIn(install *addon.Install, p *checks) {
 		p.warn("the group admin gets no rights, since Argo CD would take it for its own admin account", "use a group of another name", "oidc", "viewers")
 	}
 	encoded, _ := json.Marshal(config) // it holds only strings and booleans
-	if isLate(oidc.Issuer + oidc.ClientID + strings.Join(oidc.Scopes, "") + policy.String()) {
+	if isLate(oidc.Issuer + oidc.ClientID + oidc.CLIClientID + strings.Join(oidc.Scopes, "") + policy.String()) {
 		p.refuse("only clientSecret can be a secret here", "set the others with --plaintext", "oidc")
 	}
 	overlay(install, addon.Values{"configs": addon.Values{

@@ -96,13 +96,13 @@ func TestArgoCDWarnsOfViewersCalledAdmin(t *testing.T) {
 
 func TestArgoCDSignInGivesRolesToListedGroupsOnly(t *testing.T) {
 	install := configured(t, catalog.ArgoCD, shop(),
-		`{ingress: {}, oidc: {issuer: "https://login.example.com", clientId: cd, scopes: [openid], admins: [Platform Team], viewers: [dev]}}`)
+		`{ingress: {}, oidc: {issuer: "https://login.example.com", cliClientId: cli, clientId: cd, scopes: [openid], admins: [Platform Team], viewers: [dev]}}`)
 	expectKeys(t, install.Values, "configs.rbac", addon.Values{
 		"policy.default": "", "policy.csv": "g, Platform Team, role:admin\ng, dev, role:readonly\np, admin, *, *, *, deny\n",
 	})
 	expectKeys(t, install.Values, "configs.cm", addon.Values{
 		"admin.enabled": false,
-		"oidc.config":   `{"clientID":"cd","enablePKCEAuthentication":true,"issuer":"https://login.example.com","name":"SSO","requestedScopes":["openid"]}`,
+		"oidc.config":   `{"cliClientID":"cli","clientID":"cd","enablePKCEAuthentication":true,"issuer":"https://login.example.com","name":"SSO","requestedScopes":["openid"]}`,
 	})
 }
 
