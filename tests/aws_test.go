@@ -104,7 +104,11 @@ func tryExisting(t *testing.T, p *project) {
 		`access: {admins: ["arn:aws:iam::222222222222:role/admin"], publicCidrs: [203.0.113.0/24]}`)
 	parent := p.createZone("dns", "example.com")
 	p.inShell("dns", `aws iam create-role --role-name delegation --assume-role-policy-document '{"Version": "2012-10-17", "Statement":
-		[{"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": {"AWS": "arn:aws:iam::`+account+`:root"}}]}'`).exits(0)
+		[{"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": {"AWS": "arn:aws:iam::`+account+`:root"}}]}'
+		aws iam put-role-policy --role-name delegation --policy-name as-documented --policy-document '{"Version": "2012-10-17", "Statement": [
+			{"Effect": "Allow", "Action": ["route53:GetHostedZone", "route53:ListResourceRecordSets", "route53:ChangeResourceRecordSets"],
+				"Resource": "arn:aws:route53:::hostedzone/`+parent+`"},
+			{"Effect": "Allow", "Action": "route53:GetChange", "Resource": "*"}]}'`).exits(0)
 
 	joins := []string{`environment: dev`, `hub: {account: "` + account + `", cluster: dev-hub, from: [10.10.0.0/16]}`}
 	p.set("guest", append(joins, `clusters: {web: {version: "1.35"}}`,

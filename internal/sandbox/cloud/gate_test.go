@@ -90,8 +90,8 @@ func TestEachCallNeedsExactlyItsRights(t *testing.T) {
 	}
 }
 
-func TestPoliciesAndBoundariesWithRealMoto(t *testing.T) {
-	admin := withRealMoto(t)
+func tryPoliciesAndBoundaries(t *testing.T, admin client) {
+	admin.w.t = t
 	const boundary = "arn:aws:iam::" + home + ":policy/boundary"
 	trust := "&AssumeRolePolicyDocument=" + url.QueryEscape(document(trustService("ec2")))
 	role := admin.call("iam CreateRole", "RoleName=ci&Path=/team/&PermissionsBoundary="+boundary+trust).element("Arn")
@@ -101,9 +101,10 @@ func TestPoliciesAndBoundariesWithRealMoto(t *testing.T) {
 	}
 	deny := func(action string) string { return strings.Replace(allow(action, "*"), "Allow", "Deny", 1) }
 
+	before := len(admin.w.Denials())
 	ci.call("iam ListRoles", "").refused("iam:ListRoles", "it has none")
 	ci.call("iam ListRoles", "").refused()
-	if got := admin.w.Denials(); len(got) != 1 {
+	if got := admin.w.Denials()[before:]; len(got) != 1 {
 		t.Errorf("one denial, twice, is listed as %v", got)
 	}
 

@@ -120,6 +120,7 @@ func TestWithRealMoto(t *testing.T) {
 	})
 
 	t.Run("what Karpenter calls is there", func(t *testing.T) { tryKarpentersCalls(t, admin) })
+	t.Run("policies, boundaries and resources decide a call", func(t *testing.T) { tryPoliciesAndBoundaries(t, admin) })
 
 	zone := func(owner client, name, config string, edits ...func(*http.Request)) response {
 		return owner.send("route53", "POST /2013-04-01/hostedzone", `<CreateHostedZoneRequest xmlns="https://route53.amazonaws.com/doc/2013-04-01/">`+
