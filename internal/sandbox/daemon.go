@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/keelson-platform/keelson/internal/sandbox/acme"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud"
 	"github.com/keelson-platform/keelson/internal/sandbox/controlplane"
 	"github.com/keelson-platform/keelson/internal/sandbox/proc"
@@ -28,6 +29,7 @@ type daemon struct {
 	tools toolchain.Tools
 	etcd  *controlplane.Etcd
 	cloud *cloud.Cloud
+	acme  *acme.Server
 
 	programs registry
 
@@ -59,6 +61,9 @@ func runDaemon(ctx context.Context, s state, ready func()) error {
 		return err
 	}
 	if d.cloud, err = cloud.New("http://"+motoPort.Address(), d); err != nil {
+		return err
+	}
+	if d.acme, err = acme.New(); err != nil {
 		return err
 	}
 	control := contact{Secret: rand.Text()}

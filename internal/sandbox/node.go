@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/keelson-platform/keelson/internal/sandbox/acme"
 	"github.com/keelson-platform/keelson/internal/sandbox/argocd"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud"
 	"github.com/keelson-platform/keelson/internal/sandbox/container"
@@ -47,7 +48,7 @@ func (d *daemon) newNode(id cloud.ClusterID, name, dir string, plane *controlpla
 	})
 	n.containers = container.New(container.Config{
 		Name: name, Dir: filepath.Join(dir, "containers"), Group: d.state.group(), Client: plane.Client, Env: env, Attach: n.attach,
-		Program: func(image string) string { return d.programs.of(id)[image].Path },
+		Program: func(image string) string { return d.programs.of(id)[image].Path }, Files: d.internetFiles(),
 	})
 	return n
 }
@@ -56,12 +57,15 @@ func (d *daemon) newNode(id cloud.ClusterID, name, dir string, plane *controlpla
 func (n *node) attach(box *isolate.Box) error {
 	address := func(url string) string { return strings.TrimPrefix(url, "http://") }
 	return errors.Join(
-		box.Forward(address(n.daemon.awsURL)), box.Forward(address(n.daemon.sourcesURL)),
+		box.Forward(address(n.daemon.awsURL)), box.Forward(address(n.daemon.sourcesURL)), n.daemon.serveDNS(box),
 		box.Serve(address(n.daemon.proxyURL), container.Proxy(n.dialByName)))
 }
 
 // dialByName makes the connections of the real controllers' proxy.
 func (n *node) dialByName(ctx context.Context, address string) (net.Conn, error) {
+	if acme.Serves(address) {
+		return n.daemon.acme.Dial()
+	}
 	return n.containers.DialService(ctx, address)
 }
 

@@ -2,9 +2,12 @@ package sandbox
 
 import (
 	"context"
+	"fmt"
 	"maps"
+	"slices"
 	"sync"
 
+	"github.com/keelson-platform/keelson/internal/sandbox/acme"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud"
 )
 
@@ -25,7 +28,12 @@ func (s *Sandbox) Run(ctx context.Context, programs []Program) error {
 	return err
 }
 
-func (d *daemon) run(_ context.Context, programs []Program) (struct{}, error) {
+func (d *daemon) run(ctx context.Context, programs []Program) (struct{}, error) {
+	if i := slices.IndexFunc(programs, func(p Program) bool { return p.Image == acme.Image }); i >= 0 {
+		if err := d.acme.Start(ctx, d.state.group(), programs[i].Path, d.state.run("pebble"), d.serveDNS); err != nil {
+			return struct{}{}, fmt.Errorf("starting Pebble: %w", err)
+		}
+	}
 	d.programs.add(programs)
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -26,6 +26,8 @@ type Controller struct {
 	Takes time.Duration
 	// Owns names what the sandbox stops simulating in a cluster that has this image: see kubelet.Owned.
 	Owns []string
+	// Beside are the servers that it needs outside the cluster.
+	Beside []Build
 }
 
 const kyverno = "github.com/kyverno/kyverno"
@@ -38,6 +40,12 @@ var table = []Controller{
 	{Image: "external-dns/external-dns", Module: "sigs.k8s.io/external-dns", Package: ".", Takes: 5 * time.Minute},
 	{Image: "kyverno/kyverno", Module: kyverno, Package: "./cmd/kyverno", Takes: 7 * time.Minute, Owns: []string{"kyverno.io"}},
 	{Image: "kyverno/reports-controller", Module: kyverno, Package: "./cmd/reports-controller", Takes: 30 * time.Second},
+	{
+		Image: "cert-manager-controller", Module: certManager, Package: "./cmd/controller", Main: certManagerMain,
+		Takes: 4 * time.Minute, Owns: []string{"cert-manager.io"}, Beside: []Build{pebble},
+	},
+	{Image: "cert-manager-webhook", Module: certManager, Package: "./cmd/webhook", Main: webhookMain, Takes: 30 * time.Second},
+	{Image: "cert-manager-cainjector", Module: certManager, Package: "./cmd/cainjector", Main: injectorMain, Takes: 15 * time.Second},
 	{
 		Image: "karpenter/controller", Module: "github.com/aws/karpenter-provider-aws", Package: "./cmd/controller",
 		Takes: 4 * time.Minute, Owns: []string{"karpenter.sh", "karpenter.k8s.aws"},
@@ -63,6 +71,7 @@ func Among(images []string) (builds []Build, reasons []string) {
 			builds = append(builds, Build{Image: image, Owns: c.Owns, Source: toolchain.Source{
 				Title: c.Image + " " + version, Module: c.Module, Version: version, Package: c.Package, Main: c.Main, Takes: c.Takes,
 			}})
+			builds = append(builds, c.Beside...)
 		}
 	}
 	return builds, reasons
