@@ -28,6 +28,10 @@ type fakeRole struct{ id, arn, trust, inline, attached string }
 func (m *fakeMoto) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if r.Header.Get("X-Amz-Target") != "" {
+		_, _ = fmt.Fprint(w, "{}")
+		return
+	}
 	account, action := r.Header.Get("X-Moto-Account-Id"), r.FormValue("Action")
 	key := account + "/" + cmp.Or(r.FormValue("RoleName"), r.FormValue("PolicyArn"))
 	role := m.roles[key]

@@ -67,6 +67,11 @@ func TestEachCallNeedsExactlyItsRights(t *testing.T) {
 			[]string{allow("events:PutTargets", "arn:aws:events:"+regions+":rule/r"), allow("iam:PassRole", node)}},
 		{"eks POST /clusters", `{"roleArn":"` + node + `","tags":{"a":"b"}}`, "AccessDeniedException",
 			[]string{allow("eks:CreateCluster", "*"), allow("eks:TagResource", "*"), allow("iam:PassRole", node)}},
+		{"eks GET /clusters/hub/node-groups/gone", "", "", []string{allow("eks:DescribeNodegroup", "arn:aws:eks:"+regions+":nodegroup/hub/*")}},
+		{"ec2 RunInstances", "LaunchTemplate.LaunchTemplateId=lt-1", "",
+			[]string{when(allow("ec2:RunInstances", "*"), `{"StringEquals":{"aws:RequestTag/team":"web"}}`)}},
+		{"sqs AmazonSQS.SendMessageBatch", `{"QueueUrl":"http://127.0.0.1/` + abroad + `/q"}`, "",
+			[]string{allow("sqs:SendMessage", "arn:aws:sqs:us-east-1:"+abroad+":q")}},
 		{"tagging Tagging.GetResources", "{}", "", []string{allow("tag:GetResources", "*")}},
 		{"lambda GET /2015-03-31/functions", "", "", []string{allow("lambda:ListFunctions", "*")}},
 	} {
@@ -82,7 +87,7 @@ func TestEachCallNeedsExactlyItsRights(t *testing.T) {
 			}
 			for i := range c.needs {
 				with(slices.Delete(slices.Clone(c.needs), i, i+1)).refused(c.code, "assumed-role/ci/", "nothing in its identity policies (inline) allows it")
-				if got := w.Denials(); len(got) != i+1 || got[i].Role != roleARN(home, "ci") || !strings.Contains(c.needs[i], got[i].Action) {
+				if got := w.Denials(); len(got) != i+1 || got[i].Role != roleARN(home, "ci") || !strings.Contains(c.needs[i], strings.TrimSuffix(got[i].Action, "*")) {
 					t.Errorf("without %s, the denials are %v", c.needs[i], got)
 				}
 			}

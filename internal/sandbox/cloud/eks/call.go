@@ -53,7 +53,8 @@ func (s *Service) authorized(operation string, serve handler) http.HandlerFunc {
 	}
 }
 
-// subject returns the ARN that IAM checks a call against: that of the innermost thing that it names.
+// subject returns the ARN that IAM checks a call against: that of the innermost thing that it names. If that does
+// not exist, its ARN is unknown.
 func (s *Service) subject(in call) string {
 	if arn := in.PathValue("arn"); arn != "" {
 		return arn
@@ -82,6 +83,9 @@ func (s *Service) subject(in call) string {
 		if a := c.associations[in.PathValue("association")]; a != nil {
 			return a.ARN
 		}
+	}
+	if slices.ContainsFunc([]string{"nodegroup", "profile", "addon", "principal", "association"}, func(part string) bool { return in.PathValue(part) != "" }) {
+		return ""
 	}
 	return id.arn("cluster")
 }

@@ -131,6 +131,9 @@ func (s *Service) deny(caller *Session, action, resource, reason string) error {
 
 // record keeps a denial under its role, and returns it as an error.
 func (s *Service) record(role wire.Principal, who, action, resource, reason string) error {
+	if strings.HasSuffix(action, ":") {
+		action += "*"
+	}
 	if resource != "" {
 		resource = " on resource: " + resource
 	}

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"encoding/base64"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/keelson-platform/keelson/internal/base/names"
 	"github.com/keelson-platform/keelson/internal/sandbox/cloud/wire"
 )
+
+var queueOwner = regexp.MustCompile(`\d{12}$`)
 
 // locate gives a call's own action its resource and that resource's keys, and returns what it needs of other resources.
 func (c Call) locate(main *Need) ([]Need, error) {
@@ -23,7 +26,8 @@ func (c Call) locate(main *Need) ([]Need, error) {
 		c.describeChanges(main)
 	case "sqs":
 		if main.Holder = cmp.Or(arg("QueueUrl"), arg("QueueName")); main.Holder != "" {
-			main.Resource = c.arn("sqs", c.Region, c.Account, path.Base(main.Holder))
+			owner := cmp.Or(queueOwner.FindString(path.Dir(main.Holder)), arg("QueueOwnerAWSAccountId"), c.Account)
+			main.Resource = c.arn("sqs", c.Region, owner, path.Base(main.Holder))
 		}
 	case "events":
 		main.Resource = arg("ResourceARN")

@@ -2,6 +2,7 @@ package needs
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,7 +20,10 @@ func (c Call) tag(main *Need) (further []Need) {
 	if !known || c.Operation == "DeleteTags" || c.Operation == "RemoveTagsFromCertificate" {
 		return nil
 	}
-	main.Complete = append(main.Complete, "aws:RequestTag/*", c.Service+":CreateAction")
+	// A launch template adds tags of its own to the request.
+	if !c.args.Has("LaunchTemplate.LaunchTemplateId") && !c.args.Has("LaunchTemplate.LaunchTemplateName") && c.Operation != "CreateFleet" {
+		main.Complete = append(main.Complete, "aws:RequestTag/*", c.Service+":CreateAction")
+	}
 	onCreation := func(resource string, tags map[string]string) {
 		need := c.need(c.Service+":"+tagger, resource)
 		need.Context[c.Service+":CreateAction"], need.Complete = c.Operation, main.Complete
@@ -47,15 +51,16 @@ func (c Call) tag(main *Need) (further []Need) {
 	if len(tags) == 0 || strings.Contains(c.Operation, "Tag") {
 		return further
 	}
-	switch c.Service {
-	case "iam":
-		tagger += strings.TrimPrefix(c.Operation, "Create")
-		onCreation(main.Resource, tags)
-	default:
-		onCreation("", tags)
+	var resource string
+	if c.Service == "iam" {
+		tagger += strings.NewReplacer("CreateVirtual", "", "Create", "", "Upload", "").Replace(c.Operation)
+		resource = main.Resource
 	}
+	onCreation(resource, tags)
 	return further
 }
+
+var listedTag = regexp.MustCompile(`^\d+\.(Tag)?(Key|Value)$`)
 
 // tags returns those under any of the prefixes, whether they are a map or a list of keys and values.
 func (c Call) tags(prefixes ...string) map[string]string {
@@ -63,13 +68,11 @@ func (c Call) tags(prefixes ...string) map[string]string {
 	for _, prefix := range prefixes {
 		for name := range c.args {
 			rest, ok := strings.CutPrefix(name, prefix)
-			_, field, _ := strings.Cut(rest, ".")
 			switch {
-			case !ok || field == "Value" || field == "TagValue":
-			case field == "Key" || field == "TagKey":
-				tags[c.args.Get(name)] = c.args.Get(strings.TrimSuffix(name, "Key") + "Value")
-			default:
+			case ok && !listedTag.MatchString(rest):
 				tags[rest] = c.args.Get(name)
+			case ok && strings.HasSuffix(rest, "Key"):
+				tags[c.args.Get(name)] = c.args.Get(strings.TrimSuffix(name, "Key") + "Value")
 			}
 		}
 	}
