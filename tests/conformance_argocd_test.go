@@ -15,17 +15,17 @@ import (
 
 func TestConformanceArgoCDsServer(t *testing.T) {
 	const (
-		web, pay    = "dev.hub.app.web", "dev.hub.app.pay"
-		argoSecret  = argoSecrets + "argocd-secret"
-		newPassword = "a password of our own"
-		teams       = `teams: {shop: {repos: ["https://git.example.com/*"], namespaces: [shop], groups: [shop-developers]},
+		web, pay   = "dev.hub.app.web", "dev.hub.app.pay"
+		argoSecret = argoSecrets + "argocd-secret"
+		teams      = `teams: {shop: {repos: ["https://git.example.com/*"], namespaces: [shop], groups: [shop-developers]},
 			bank: {repos: ["https://git.example.com/*"], namespaces: [bank], groups: [bank-developers]}}`
 	)
 	p, provider := newConformance(t), newIdentityProvider(t)
 	for _, name := range []string{"web", "pay"} {
 		p.write("deploy/"+name+"/all.yaml", fmt.Sprintf(plainDeployment, name))
 	}
-	p.set("dev", teams, `apps: {web: {team: shop, type: directory, path: deploy/web}, pay: {team: bank, type: directory, path: deploy/pay}}`)
+	p.set("dev", teams, `dns: {zone: dev.example.com}`, `apps: {web: {team: shop, type: directory, path: deploy/web}, pay: {team: bank, type: directory, path: deploy/pay}}`)
+	password := "a password of our own"
 	wantNoDrift := func() { p.start("drift", "dev", "--sandbox").exits(0, "dev has no drift") }
 	// upWithSignOn also has the server trust the provider's certificate.
 	upWithSignOn := func(client string) {
@@ -41,12 +41,12 @@ func TestConformanceArgoCDsServer(t *testing.T) {
 		opened.logIn(p.newArgoUser(), "a wrong password").exits(20, "Invalid username or password")
 		admin := opened.asAdmin()
 		admin.argocd("app", "sync", web).exits(0, "Succeeded")
-		admin.argocd("account", "update-password", "--current-password", opened.firstPassword(), "--new-password", newPassword).exits(0)
+		admin.argocd("account", "update-password", "--current-password", opened.firstPassword(), "--new-password", password).exits(0)
 		wantNoDrift()
 	})
 	p.step("the password and a session outlast a repair", func(t *testing.T) {
 		admin := p.newArgoUser()
-		p.openArgoCD("dev").logIn(admin, newPassword).exits(0)
+		p.openArgoCD("dev").logIn(admin, password).exits(0)
 		hub := p.cluster("dev", "hub").as("kubectl-edit")
 		hub.patch(argoSecret, "metadata.labels.edited", "yes")
 		p.startUp("dev", "--repair").exits(0, "it will repair this drift", "argocd-secret")
@@ -55,13 +55,13 @@ func TestConformanceArgoCDsServer(t *testing.T) {
 	})
 	p.step("the password and a team's token outlast an update of Argo CD and of the team", func(*testing.T) {
 		admin := p.newArgoUser()
-		p.openArgoCD("dev").logIn(admin, newPassword).exits(0)
+		p.openArgoCD("dev").logIn(admin, password).exits(0)
 		token := strings.TrimSpace(admin.argocd("proj", "role", "create-token", "dev.team.shop", "developer", "--token-only").exits(0))
 		p.set("dev", strings.Replace(teams, "shop-developers", "shop-developers, shop-testers", 1))
 		p.set("dev", `addons: {argo-cd: {values: {configs: {cm: {ui.bannercontent: upgraded}, secret: {extra: {note: added}}}}}}`)
 		p.up("dev")
 		opened := p.openArgoCD("dev")
-		opened.logIn(p.newArgoUser(), newPassword).exits(0, "logged in successfully")
+		opened.logIn(p.newArgoUser(), password).exits(0, "logged in successfully")
 		opened.withToken(token).wantApplications(web)
 	})
 	p.step("when Helm empties Argo CD's Secret, up has the server make new keys", func(*testing.T) {
@@ -72,10 +72,11 @@ func TestConformanceArgoCDsServer(t *testing.T) {
 	p.step("so does the repair of a Secret that was deleted", func(*testing.T) {
 		p.cluster("dev", "hub").delete(argoSecret)
 		p.startUp("dev", "--repair").exits(0, "admin has a new first password")
-		p.openArgoCD("dev").asAdmin().wantApplications(pay, web)
+		opened := p.openArgoCD("dev")
+		opened.asAdmin().wantApplications(pay, web)
+		password = opened.firstPassword()
 	})
 	p.step("with single sign-on, each sees and syncs only what their group may", func(*testing.T) {
-		password := p.openArgoCD("dev").firstPassword()
 		upWithSignOn("clientId: public")
 		opened := p.openArgoCD("dev")
 		opened.logIn(p.newArgoUser(), password).exits(20, "disabled")
