@@ -39,13 +39,17 @@ func Reconcile(ctx context.Context, client *kube.Client, at kube.Ref) error {
 type Progress struct {
 	ObservedGeneration     int64
 	LastHandledReconcileAt string
-	Conditions             []struct{ Type, Status, Message string }
+	Conditions             []struct{ Type, Status, Reason, Message string }
 }
 
 // Ready returns the status of that condition, which is empty until a controller has reported, and its message.
 func (p Progress) Ready() (status, message string) {
 	for _, c := range p.Conditions {
-		if c.Type == "Ready" {
+		switch {
+		case c.Type != "Ready":
+		case c.Reason == "DependencyNotReady": // Flux says False, though waiting for its turn is no failure.
+			return "Unknown", c.Message
+		default:
 			return c.Status, c.Message
 		}
 	}

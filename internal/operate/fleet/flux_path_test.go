@@ -74,3 +74,10 @@ func TestRefreshHasFluxReadTheRepository(t *testing.T) {
 		t.Errorf("asked %q, and got %v", s.asked, err)
 	}
 }
+
+func TestAReleaseThatWaitsForAnotherIsNotDegraded(t *testing.T) {
+	s := newServer(t)
+	s.setFlux("False")
+	s.answers[helmReleases] = strings.Replace(s.answers[helmReleases], `"message"`, `"reason": "DependencyNotReady", "message"`, 1)
+	wantRow(t, s.fleet(t, gitops.ByFlux).Status(t.Context()), "a/web: OutOfSync, Progressing")
+}
