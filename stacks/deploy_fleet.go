@@ -101,7 +101,8 @@ func (d *deployment) register(c *Cluster, fleet gitops.Fleet, after []pulumi.Res
 	if c.Delivery == ArgoCD {
 		annotations = c.annotations(target.Late.Encode(fleet.Document(c.Key), tree.JSON))
 	}
-	arm, await, err := d.hooksOf(c).Uninstall(d.ctx, d.ledger.Uninstalls(c.Key), d.ledger.GivenUp(c.Key), d.deployedFromCatalogue(c))
+	leaving := hooks.Leaving{Applications: d.ledger.Uninstalls(c.Key), Spared: d.ledger.GivenUp(c.Key), Releases: d.ledger.DeletedReleases(c.Key)}
+	arm, await, err := d.hooksOf(c).Uninstall(d.ctx, leaving, d.deployedFromCatalogue(c))
 	if err != nil {
 		return err
 	}

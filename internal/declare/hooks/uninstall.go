@@ -14,31 +14,57 @@ import (
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
-// Uninstall registers two hooks for the Applications that leave the cluster. The first makes Argo CD uninstall them, and
-// the second sees that through. The spared ones go without uninstalling. The catalogue says what a removed add-on leaves behind.
-func (c Cluster) Uninstall(ctx *pulumi.Context, applications, spared []string, catalogue []*addon.Addon) (arm, await *pulumi.ResourceHook, err error) {
-	hook := func(task string, run func(fleet.Removal, context.Context) error) (*pulumi.ResourceHook, error) {
-		return ctx.RegisterResourceHook(urns.HookName(c.Key, task), func(*pulumi.ResourceHookArgs) error {
-			if len(applications)+len(spared) == 0 {
-				return nil
-			}
-			hub, err := pending.Connect(ctx.Context(), c.HubKubeconfig)
-			if err != nil {
-				return err
-			}
-			return run(fleet.Removal{Hub: hub, Stack: c.Stack, Cluster: c.Key, Applications: applications, Spared: spared}, ctx.Context())
-		}, nil)
-	}
-	if arm, err = hook("uninstall add-ons", fleet.Removal.Arm); err != nil {
-		return nil, nil, err
-	}
-	await, err = hook("wait for add-ons to go", func(r fleet.Removal, ctx context.Context) error {
-		if err := r.Await(ctx); err != nil {
+// Leaving is what an update takes off a cluster.
+type Leaving struct {
+	// Applications are uninstalled. The Spared ones go without that.
+	Applications, Spared []string
+	// Releases are the names of the Helm releases that Pulumi or Flux uninstalls.
+	Releases []string
+}
+
+// Uninstall registers two hooks for what leaves the cluster. The first readies the releases and makes Argo CD uninstall the
+// Applications, and the second sees that through. The catalogue says what a removed add-on leaves behind.
+func (c Cluster) Uninstall(ctx *pulumi.Context, leaving Leaving, catalogue []*addon.Addon) (arm, await *pulumi.ResourceHook, err error) {
+	onHub := func(run func(fleet.Removal, context.Context) error) error {
+		if len(leaving.Applications)+len(leaving.Spared) == 0 {
+			return nil
+		}
+		hub, err := pending.Connect(ctx.Context(), c.HubKubeconfig)
+		if err != nil {
 			return err
 		}
-		return c.deleteRuntimeWebhooks(ctx, catalogue, applications)
-	})
+		return run(fleet.Removal{Hub: hub, Stack: c.Stack, Cluster: c.Key, Applications: leaving.Applications, Spared: leaving.Spared}, ctx.Context())
+	}
+	arm, err = ctx.RegisterResourceHook(urns.HookName(c.Key, "uninstall add-ons"), func(*pulumi.ResourceHookArgs) error {
+		if err := c.freezeRoles(ctx.Context(), leaving.Releases); err != nil {
+			return err
+		}
+		return onHub(fleet.Removal.Arm)
+	}, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	await, err = ctx.RegisterResourceHook(urns.HookName(c.Key, "wait for add-ons to go"), func(*pulumi.ResourceHookArgs) error {
+		if err := onHub(fleet.Removal.Await); err != nil {
+			return err
+		}
+		return c.deleteRuntimeWebhooks(ctx.Context(), catalogue, leaving.Applications)
+	}, nil)
 	return arm, await, err
+}
+
+func (c Cluster) freezeRoles(ctx context.Context, releases []string) error {
+	if len(releases) == 0 {
+		return nil
+	}
+	client, err := pending.Connect(ctx, c.Kubeconfig)
+	if err == nil {
+		err = fleet.FreezeRoles(ctx, client, func(release string) bool { return slices.Contains(releases, release) })
+	}
+	if err != nil {
+		return fmt.Errorf("ready the releases that leave %s: %w", c.Key, err)
+	}
+	return nil
 }
 
 func (c Cluster) deleteRuntimeWebhooks(ctx context.Context, catalogue []*addon.Addon, removed []string) error {

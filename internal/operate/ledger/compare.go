@@ -289,6 +289,16 @@ func (a *Account) Uninstalls(key string) []string {
 	return sortedSet(slices.DeleteFunc(slices.Clone(a.Before.Sites[key].Applications), func(name string) bool { return slices.Contains(wanted, name) }))
 }
 
+// DeletedReleases returns the names of the add-ons that Helm uninstalls from a cluster.
+func (a *Account) DeletedReleases(key string) (names []string) {
+	for _, l := range a.Losses {
+		if l.Kind == Addon && l.Cluster == key && l.Fate == Deleted && l.was.Delivery != gitops.ByArgoCD {
+			names = append(names, l.Name)
+		}
+	}
+	return names
+}
+
 // Leaving returns the names of the Applications that an ApplicationSet deletes with their workloads, by their clusters.
 func (a *Account) Leaving(set string) map[string][]string {
 	leaving := map[string][]string{}

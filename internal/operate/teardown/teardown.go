@@ -49,7 +49,7 @@ func (c Cluster) Clear(ctx context.Context, timeout time.Duration, say Progress)
 		// The second pass over the load balancers catches a sync that was under way during the first.
 		steps = append(steps, w.stage(d.syncs), w.retainVolumes,
 			w.stage(d.beforeLoadBalancers), w.removeLoadBalancers, w.stage(d.afterLoadBalancers),
-			w.stage(d.nodes), w.stage(d.afterNodes), w.removeLoadBalancers)
+			w.stage(d.nodes), w.stage(d.afterNodes), w.removeLoadBalancers, w.freezeRoles)
 	}
 	for _, step := range append(steps, w.removeRecords, w.forgetAddons) {
 		if err := step(ctx); err != nil {
@@ -70,6 +70,11 @@ func (w *clearing) unregister(ctx context.Context) error {
 	}
 	w.say("stopping Argo CD's syncs")
 	return fleet.Unregister(ctx, hub, w.Stack, w.Key)
+}
+
+// freezeRoles readies every release for its uninstall, since they all go with the cluster.
+func (w *clearing) freezeRoles(ctx context.Context) error {
+	return fleet.FreezeRoles(ctx, w.client, func(string) bool { return true })
 }
 
 // forgetAddons deletes the Applications of its add-ons, which would call a new cluster of the same name healthy. It
