@@ -1,7 +1,7 @@
 # Pulumi's Go language host builds with -trimpath. With the same flag, the SDKs are compiled only once.
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 
-.PHONY: build test test-short test-full lint drills bench
+.PHONY: build test test-short test-full lint drills conformance bench
 
 build:
 	go build -o bin/keelson ./cmd/keelson
@@ -25,6 +25,12 @@ lint:
 # The drills in full. `make test` repeats them fewer times.
 drills:
 	KEELSON_DRILLS=full go test -count 1 -parallel 2 -timeout 3h -tags full -run '^TestDrill' -v ./tests
+
+# Runs the real controllers, from the full charts. docs/controllers.md says what each test shows.
+conformance: export KEELSON_CHARTS ?= $(CURDIR)/bin/charts
+conformance:
+	go run ./cmd/keelson -C tests/testdata/conformance charts pull
+	go test -vet=off -count 1 -parallel 2 -timeout 4h -tags conformance -run '^TestConformance' -v ./tests
 
 # Run these on an idle machine. docs/performance.md has the figures.
 bench:

@@ -27,6 +27,15 @@ func newConformance(t *testing.T) *project {
 	return p
 }
 
+// denied returns the actions that the sandbox's IAM has refused to anyone.
+func (p *project) denied() (actions []string) {
+	p.t.Helper()
+	for _, denial := range decode[struct{ Denials []struct{ Action string } }](p.t, p.ok("sandbox", "status", "--json")).Denials {
+		actions = append(actions, denial.Action)
+	}
+	return actions
+}
+
 // refusedByRBAC matches the API server's answer to a service account that lacks a right.
 var refusedByRBAC = regexp.MustCompile(`User \\*"system:serviceaccount:[^"]*" cannot [^\n]*`)
 

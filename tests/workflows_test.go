@@ -107,7 +107,7 @@ func TestWorkflowsAreIdlePinnedAndClosedToForks(t *testing.T) {
 	for _, path := range paths {
 		for name, job := range decodeYAML[workflow](t, path).Jobs {
 			// GitHub gives a fork's pull request no variables.
-			if steps = append(steps, job.Steps...); strings.Contains(job.If, "vars.KEELSON_STACKS") == (name == "fork") {
+			if steps = append(steps, job.Steps...); strings.Contains(job.If, "vars.KEELSON_STACKS") == (name == "fork" || name == "conformance") {
 				t.Errorf("%s runs before it is configured, or never", name)
 			}
 		}

@@ -11,7 +11,7 @@ import (
 
 // An embedded file cannot lie outside its package, so ci holds copies of this repository's own pipelines.
 //
-//go:generate sh -c "rm -r ci && mkdir ci && tar -C ../../.. -c .github .gitlab-ci.yml .ci/pipeline .ci/forge.sh | tar -C ci -x && cp ../../../Pulumi.yaml files"
+//go:generate sh -c "rm -r ci && mkdir ci && tar -C ../../.. --exclude conformance.yml -c .github .gitlab-ci.yml .ci/pipeline .ci/forge.sh | tar -C ci -x && cp ../../../Pulumi.yaml files"
 //go:embed all:files all:ci
 var embedded embed.FS
 

@@ -50,6 +50,10 @@ var table = []Controller{
 		Image: "karpenter/controller", Module: "github.com/aws/karpenter-provider-aws", Package: "./cmd/controller",
 		Takes: 4 * time.Minute, Owns: []string{"karpenter.sh", "karpenter.k8s.aws"},
 	},
+	{
+		Image: "argoproj/argo-rollouts", Module: "github.com/argoproj/argo-rollouts", Package: "./cmd/rollouts-controller",
+		Takes: 4 * time.Minute, Owns: []string{"rollouts.argoproj.io"},
+	},
 	{Image: "fluxcd/source-controller", Module: "github.com/fluxcd/source-controller", Package: ".", Takes: 5 * time.Minute},
 	{Image: "fluxcd/kustomize-controller", Module: "github.com/fluxcd/kustomize-controller", Package: ".", Takes: 4 * time.Minute},
 }
