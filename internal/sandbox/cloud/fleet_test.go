@@ -36,6 +36,11 @@ func tryKarpentersCalls(t *testing.T, admin client) {
 	}
 	callJSON("pricing", "AWSPriceListService.GetProducts", "{}").ok("m5.large")
 
+	call("ec2", "DescribeInstanceTypes", "DryRun=true").refused("DryRunOperation")
+	call("ec2", "CreatePlacementGroup", "GroupName=close", "Strategy=cluster", "DryRun=true").refused("DryRunOperation")
+	placement := call("ec2", "CreatePlacementGroup", "GroupName=close", "Strategy=cluster").element("groupId")
+	call("ec2", "DescribePlacementGroups", "GroupId.1="+placement).ok(">close<")
+
 	call("iam", "CreateInstanceProfile", "InstanceProfileName=ours").ok()
 	call("iam", "CreateInstanceProfile", "InstanceProfileName=theirs", "Path=/karpenter/a/").ok()
 	call("iam", "ListInstanceProfiles", "PathPrefix=/karpenter/").ok("theirs").lacks("ours")

@@ -31,7 +31,7 @@ type fleetChoice struct {
 func (c *Client) serveInstantFleet(ctx context.Context, w http.ResponseWriter, body []byte, scope Scope) (answered bool, err error) {
 	form, _ := url.ParseQuery(string(body))
 	choices := fleetChoices(form)
-	if form.Get("Action") != "CreateFleet" || form.Get("Type") != "instant" || form.Get("DryRun") == "true" || len(choices) == 0 {
+	if form.Get("Action") != "CreateFleet" || form.Get("Type") != "instant" || len(choices) == 0 {
 		return false, nil
 	}
 	choice := slices.MinFunc(choices, func(a, b fleetChoice) int { return cmp.Compare(a.price, b.price) })

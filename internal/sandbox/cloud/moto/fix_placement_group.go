@@ -61,9 +61,9 @@ func (p *placementGroups) serve(w http.ResponseWriter, body []byte, scope Scope)
 }
 
 func (p *placementGroups) call(action string, form url.Values, scope Scope) (string, error) {
-	named := form.Get("GroupName") + form.Get("GroupName.1") + form.Get("ResourceId.1")
+	named := form.Get("GroupName") + form.Get("GroupName.1") + form.Get("GroupId.1") + form.Get("ResourceId.1")
 	if named == "" {
-		return "", wire.NotImplemented("the ec2 call " + action + " without a group's name")
+		return "", wire.NotImplemented("the ec2 call " + action + " without a group's name or id")
 	}
 	g, err := p.find(scope, named)
 	switch {

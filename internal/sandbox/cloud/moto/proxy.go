@@ -70,6 +70,10 @@ func (c *Client) Proxy(w http.ResponseWriter, r *http.Request, body []byte, scop
 		return err
 	}
 	if service == "ec2" {
+		// A dry run only asks for the caller's rights, which it has by now. moto would carry some of them out.
+		if form, _ := url.ParseQuery(string(body)); form.Get("DryRun") == "true" {
+			return wire.Errorf(http.StatusPreconditionFailed, "DryRunOperation", "The call would have succeeded, but DryRun is set.")
+		}
 		if answered, err := c.placement.serve(w, body, scope); answered {
 			return err
 		}
