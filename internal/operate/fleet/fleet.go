@@ -77,6 +77,8 @@ type Row struct {
 	lostKeys bool
 	// tenants is set for a Kustomization that Keelson has not written.
 	tenants bool
+	// unready is set for a Helm add-on that is healthy, but for an object that its controller calls not ready.
+	unready bool
 }
 
 // Fine reports whether there is nothing to wait for or to repair. A preview is its author's concern, and a suspended
@@ -86,9 +88,9 @@ func (r Row) Fine() bool {
 }
 
 // Settled reports whether there is nothing to wait for. No wait makes a Helm release synced, and a tenant's
-// Kustomization is that tenant's concern.
+// Kustomization is that tenant's concern. An unready object may need something that comes only after the update.
 func (r Row) Settled() bool {
-	return r.Fine() || r.tenants || r.Delivery == gitops.ByHelm && r.Health == Healthy
+	return r.Fine() || r.tenants || r.unready || r.Delivery == gitops.ByHelm && r.Health == Healthy
 }
 
 // Subject names what the row is about, on its cluster.

@@ -20,6 +20,12 @@ func (c Cluster) helmRow(ctx context.Context, l *look, r *addon.Resolved) Row {
 			row.Health, row.Reason = Degraded, reasons(row.Reason, keysLost)
 		}
 	}
+	if err == nil && row.Health == Healthy {
+		var reason string
+		if reason, err = l.firstUnready(ctx, expected(r.Addon.Namespace, r.Objects)); reason != "" {
+			row.Health, row.Reason, row.unready = Degraded, reasons(row.Reason, reason), true
+		}
+	}
 	if err != nil {
 		row = Row{Sync: Unknown, Health: Unknown, Reason: err.Error()}
 	}
