@@ -108,6 +108,8 @@ func (r helmRelease) row() Row {
 		row.Sync, row.Health, row.Reason = Synced, Healthy, ""
 	case ready == "False":
 		row.Sync, row.Health, row.Reason = OutOfSync, Degraded, message
+	case ready == "True": // Its message tells of an earlier success.
+		row.Sync, row.Health, row.Reason = OutOfSync, Progressing, "Flux has not finished with it"
 	case ready != "":
 		row.Sync, row.Health, row.Reason = OutOfSync, Progressing, message
 	}

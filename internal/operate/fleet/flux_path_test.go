@@ -81,3 +81,9 @@ func TestAReleaseThatWaitsForAnotherIsNotDegraded(t *testing.T) {
 	s.answers[helmReleases] = strings.Replace(s.answers[helmReleases], `"message"`, `"reason": "DependencyNotReady", "message"`, 1)
 	wantRow(t, s.fleet(t, gitops.ByFlux).Status(t.Context()), "a/web: OutOfSync, Progressing")
 }
+
+func TestAChangedReleaseDoesNotQuoteItsLastSuccess(t *testing.T) {
+	s := newServer(t)
+	s.answers[helmReleases] = strings.Replace(s.answers[helmReleases], `"name": "web"`, `"name": "web", "generation": 2`, 1)
+	wantRow(t, s.fleet(t, gitops.ByFlux).Status(t.Context()), "a/web: OutOfSync, Progressing: Flux has not finished with it")
+}
