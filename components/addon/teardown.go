@@ -34,7 +34,8 @@ type Clearing struct {
 	// deleted, so are the node's pods: with no node to move to, a disruption budget would hold them for ever.
 	NodeField string
 	// RecordField is the dotted path at which an object holds the text of a TXT record that its controller deletes along
-	// with it. Such a record does not keep the stack's zone from being destroyed. It counts around the load balancers only.
+	// with it. Such a record does not keep the stack's zone from being destroyed. The clearing then deletes only for as long
+	// as some object holds a record. It counts around the load balancers only.
 	RecordField string
 }
 

@@ -9,10 +9,10 @@ var fluxTeardown = &addon.Teardown{Syncs: []addon.Clearing{
 }}
 
 // certManagerTeardown ends the challenges that are under way. Each keeps a TXT record in the zone, or an Ingress that comes
-// back when it is deleted. Their Certificates go first, which cannot be done before the Ingresses and Gateways that ask for them.
+// back when it is deleted. The Certificates go too, or they would start new ones. That cannot be done before the Ingresses
+// and Gateways that ask for them.
 var certManagerTeardown = &addon.Teardown{AfterLoadBalancers: []addon.Clearing{
-	{Kinds: []addon.Kind{Certificate}},
-	{Kinds: []addon.Kind{challenge}, RecordField: "spec.key"},
+	{Kinds: []addon.Kind{Certificate, challenge}, RecordField: "spec.key"},
 }}
 
 // endNodes is the same for Karpenter's chart and for Auto Mode.

@@ -69,6 +69,9 @@ func call[Out any](ctx context.Context, s state, name string, in any) (out Out, 
 		return out, fmt.Errorf("the sandbox's daemon does not answer (%w): run `keelson sandbox down`", err)
 	}
 	defer func() { _ = resp.Body.Close() }()
+	if resp.StatusCode == http.StatusNotFound {
+		return out, errors.New("another version of Keelson started the sandbox: run `keelson sandbox down`")
+	}
 	if resp.StatusCode != http.StatusOK {
 		message, err := io.ReadAll(resp.Body)
 		return out, errors.Join(errors.New(string(bytes.TrimSpace(message))), err)

@@ -59,8 +59,12 @@ func (p Progress) Ready() (status, message string) {
 // Current reports whether the object is ready as it is now, with no request to reconcile it left open.
 func (p Progress) Current(of kube.Meta) bool {
 	status, _ := p.Ready()
+	return status == "True" && p.hasSeen(of)
+}
+
+func (p Progress) hasSeen(of kube.Meta) bool {
 	request := of.Annotations[requestedAt]
-	return status == "True" && p.ObservedGeneration == of.Generation && (request == "" || request == p.LastHandledReconcileAt)
+	return p.ObservedGeneration == of.Generation && (request == "" || request == p.LastHandledReconcileAt)
 }
 
 // Source is what a Kustomization reads.
@@ -103,6 +107,13 @@ func (k Kustomization) Failure() string {
 		return message
 	}
 	return ""
+}
+
+// Applied reports whether Flux has applied the source's revision. That stays so while Flux applies it once more, as it
+// does every few minutes, though it then calls the Kustomization's readiness unknown.
+func (k Kustomization) Applied() bool {
+	status, _ := k.Status.Ready()
+	return (status == "True" || status == "Unknown") && k.Status.hasSeen(k.Metadata) && k.Status.LastAppliedRevision == k.Source.Status.Artifact.Revision
 }
 
 // Object is one that a Kustomization has applied.

@@ -54,3 +54,17 @@ func TestObjectsAreReadFromTheInventory(t *testing.T) {
 		t.Error("another cluster's objects would be looked for on this one")
 	}
 }
+
+func TestAFolderStaysAppliedWhileFluxAppliesItAgain(t *testing.T) {
+	for _, test := range []struct {
+		ready, revision string
+		want            bool
+	}{{"True", "new", true}, {"Unknown", "new", true}, {"Unknown", "old", false}, {"False", "new", false}} {
+		var k Kustomization
+		k.Source.Status.Artifact.Revision = "new"
+		text := fmt.Sprintf(`{"status": {"lastAppliedRevision": %q, "conditions": [{"type": "Ready", "status": %q}]}}`, test.revision, test.ready)
+		if err := json.Unmarshal([]byte(text), &k); err != nil || k.Applied() != test.want {
+			t.Errorf("%+v: got %t, %v", test, k.Applied(), err)
+		}
+	}
+}

@@ -3,13 +3,24 @@ package drift
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/client/fluxcd"
 )
 
-// sharedObjects are the values of an annotation with which a manifest lets others write to its object.
-var sharedObjects = []string{"Merge", "IfNotPresent", "Ignore"}
+// optsOut reports whether an object tells Flux to let others write to it. Flux takes a label or an annotation, in any case.
+func optsOut(live object) bool {
+	for _, marks := range []string{"labels", "annotations"} {
+		mark := func(key string) string {
+			return strings.ToLower(tree.Get[string](live, "metadata", marks, "kustomize.toolkit.fluxcd.io/"+key))
+		}
+		if slices.Contains([]string{"merge", "ifnotpresent", "ignore"}, mark("ssa")) || mark("reconcile") == "disabled" {
+			return true
+		}
+	}
+	return false
+}
 
 // checkFluxPath goes through the Kustomizations that come from flux.path.
 func (c *cluster) checkFluxPath(ctx context.Context, r *Report, noFlux bool) {
@@ -22,6 +33,9 @@ func (c *cluster) checkFluxPath(ctx context.Context, r *Report, noFlux bool) {
 		switch ready, _ := k.Status.Ready(); {
 		case k.Spec.Suspend:
 			r.skip(of, "it is suspended")
+			continue
+		case k.Failure() != "" && k.ID() != fluxcd.OwnID: // A tenant's bad commit must not fail the platform's repair.
+			r.skip(of, "Flux says: "+k.Failure())
 			continue
 		case k.Failure() != "":
 			r.cannotTell(of, "Flux says: "+k.Failure())
@@ -50,7 +64,7 @@ func (c *cluster) checkApplied(ctx context.Context, r *Report, of Subject, k flu
 		o.differences = append(o.differences, difference{Field: key})
 	}
 	f, drifted := t.finding(of, o)
-	if !drifted || slices.Contains(sharedObjects, tree.Get[string](o.live, "metadata", "annotations", "kustomize.toolkit.fluxcd.io/ssa")) {
+	if !drifted || optsOut(o.live) {
 		return
 	}
 	for i := range f.Fields {

@@ -32,3 +32,14 @@ func TestFluxPath(t *testing.T) {
 		wantReport(t, r, want)
 	}
 }
+
+func TestAnObjectOptsOutInAnyOfFluxsSpellings(t *testing.T) {
+	for mark, want := range map[[3]string]bool{
+		{"annotations", "ssa", "Merge"}: true, {"labels", "ssa", "ignore"}: true, {"annotations", "reconcile", "disabled"}: true,
+		{"annotations", "ssa", "Override"}: false, {"labels", "prune", "disabled"}: false,
+	} {
+		if got := optsOut(object{"metadata": object{mark[0]: object{"kustomize.toolkit.fluxcd.io/" + mark[1]: mark[2]}}}); got != want {
+			t.Errorf("%q: got %t", mark, got)
+		}
+	}
+}

@@ -20,17 +20,18 @@ var imageInText = regexp.MustCompile(`(?:(?:^|[\s="',])([a-z0-9-]+(?:\.[a-z0-9-]
 
 const imageVersion = `(?:(?::[\w.-]+)?@sha256:[0-9a-f]{64}|:(?:latest|[\w.-]*\d)[\w.-]*)`
 
-// ImagesByCluster returns the images that a stack's add-ons name, by the cluster's name. It renders their charts with
-// the helm at a path, and leaves out those that it cannot render. It fails only when it is interrupted.
-func ImagesByCluster(ctx context.Context, stack *stacks.Stack, charts, helm string) (map[string][]string, error) {
+// ImagesByCluster returns the images of the add-ons that Helm and Argo CD deliver, by the cluster's name. It renders their
+// charts with the helm at a path, and names those that it cannot render. It fails only when it is interrupted.
+func ImagesByCluster(ctx context.Context, stack *stacks.Stack, charts, helm string) (map[string][]string, []Skipped, error) {
 	renderer := newRenderer(charts)
 	renderer.charts.UseHelm(helm)
 	releases, err := examineAll(ctx, stack, nil, renderer)
+	releases = slices.DeleteFunc(releases, func(r *release) bool { return r.cluster.Delivery == stacks.Flux && !r.byHelm })
 	images := map[string][]string{}
 	for _, r := range releases {
 		images[r.cluster.Name] = sortedSet(append(images[r.cluster.Name], r.images()...))
 	}
-	return images, err
+	return images, skippedOf(releases), err
 }
 
 // imagesOf returns the images that objects name: those of their containers, and those that they hand to a controller.

@@ -1,6 +1,7 @@
 package fleet
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -28,8 +29,14 @@ func TestAServerWithoutItsKeysIsDegradedAndRestarted(t *testing.T) {
 			f.Clusters[0].Helm.Addons[0].Addon.Name = "argo-cd"
 
 			wantRow(t, f.Status(t.Context()), map[bool]string{false: "a/argo-cd: Synced, Healthy", true: "a/argo-cd: Synced, Degraded: " + keysLost}[test.lost])
+			if _, err := f.Await(t.Context(), Wait{Timeout: time.Nanosecond, AddonsOnly: true}); err != nil {
+				t.Errorf("a hook's wait: %v", err)
+			}
+			if err := f.Soak(t.Context(), Soak{Timeout: time.Nanosecond, Say: func(string) {}}); strings.Contains(fmt.Sprint(err), keysLost) {
+				t.Errorf("a ring's gate: %v", err)
+			}
 			if slices.Contains(s.asked, "DELETE "+pods) {
-				t.Error("reading the status has restarted the server")
+				t.Error("the server was restarted without a warning")
 			}
 			var said string
 			_, err := f.Await(t.Context(), Wait{Timeout: time.Nanosecond, AddonsOnly: true, Say: func(line string) { said += line }})

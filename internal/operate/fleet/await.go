@@ -48,7 +48,10 @@ func (f Fleet) Await(ctx context.Context, w Wait) ([]Row, error) {
 		if rows = f.Status(ctx); !w.AddonsOnly {
 			rows = append(rows, f.AppStatus(ctx)...)
 		}
-		pending = slices.DeleteFunc(slices.Clone(rows), func(r Row) bool { return r.Settled() || w.Excused != nil && w.Excused(r) })
+		// Argo CD's server is restarted only by a wait that can warn of it.
+		pending = slices.DeleteFunc(slices.Clone(rows), func(r Row) bool {
+			return r.Settled() || w.Excused != nil && w.Excused(r) || r.lostKeys && w.Say == nil
+		})
 		for _, r := range rows {
 			if key := r.Cluster + "/" + r.Addon + "/" + r.Subject(); said[key] != "" || slices.Contains(pending, r) {
 				say(key, f.describe(r))

@@ -75,10 +75,9 @@ type Row struct {
 	needsRepair bool
 	// lostKeys is set if Argo CD's server needs a restart.
 	lostKeys bool
-	// tenants is set for a Kustomization that Keelson has not written.
-	tenants bool
-	// unready is set for a Helm add-on that is healthy, but for an object that its controller calls not ready.
-	unready bool
+	// unawaited is set for what no wait would mend: a tenant's Kustomization, an object that Flux skips, or one that its
+	// controller calls not ready, and that may need something that comes only after the update.
+	unawaited bool
 }
 
 // Fine reports whether there is nothing to wait for or to repair. A preview is its author's concern, and a suspended
@@ -87,10 +86,9 @@ func (r Row) Fine() bool {
 	return r.Sync == Paused || r.Preview != "" || r.Sync == Synced && (r.Health == Healthy || r.App != "" && r.Health == "Suspended")
 }
 
-// Settled reports whether there is nothing to wait for. No wait makes a Helm release synced, and a tenant's
-// Kustomization is that tenant's concern. An unready object may need something that comes only after the update.
+// Settled reports whether there is nothing to wait for. No wait makes a Helm release synced.
 func (r Row) Settled() bool {
-	return r.Fine() || r.tenants || r.unready || r.Delivery == gitops.ByHelm && r.Health == Healthy
+	return r.Fine() || r.unawaited || r.Delivery == gitops.ByHelm && r.Health == Healthy
 }
 
 // Subject names what the row is about, on its cluster.

@@ -28,7 +28,8 @@ func (c Cluster) fluxPathRows(ctx context.Context) []Row {
 	l := newLook(c.Client)
 	for _, k := range all {
 		row := l.kustomizationRow(ctx, k)
-		row.Cluster, row.App, row.Delivery, row.tenants = c.Key, k.ID(), gitops.ByFlux, k.ID() != fluxcd.OwnID
+		row.Cluster, row.App, row.Delivery = c.Key, k.ID(), gitops.ByFlux
+		row.unawaited = row.unawaited || k.ID() != fluxcd.OwnID
 		row.Version = longHash.ReplaceAllString(k.Status.LastAppliedRevision, "$1")
 		rows = append(rows, row)
 	}
@@ -46,7 +47,7 @@ func (l *look) kustomizationRow(ctx context.Context, k fluxcd.Kustomization) Row
 		return Row{Sync: Unknown, Health: Unknown, Reason: Unreported}
 	case !k.Source.Status.Current(k.Source.Metadata):
 		return Row{Sync: Unknown, Health: Unknown, Reason: "reading its repository"}
-	case !k.Status.Current(k.Metadata) || k.Status.LastAppliedRevision != k.Source.Status.Artifact.Revision:
+	case !k.Applied():
 		return Row{Sync: OutOfSync, Health: Progressing, Reason: "Flux is applying it"}
 	}
 	var objects []object
@@ -58,5 +59,7 @@ func (l *look) kustomizationRow(ctx context.Context, k fluxcd.Kustomization) Row
 		return Row{Sync: Unknown, Health: Unknown, Reason: err.Error()}
 	}
 	row.needsRepair = false // Flux puts it back within minutes.
+	// Flux also lists the objects that their manifests tell it to skip.
+	row.unawaited = row.Health == Missing
 	return row
 }

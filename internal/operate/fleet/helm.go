@@ -23,7 +23,7 @@ func (c Cluster) helmRow(ctx context.Context, l *look, r *addon.Resolved) Row {
 	if err == nil && row.Health == Healthy {
 		var reason string
 		if reason, err = l.firstUnready(ctx, expected(r.Addon.Namespace, r.Objects)); reason != "" {
-			row.Health, row.Reason, row.unready = Degraded, reasons(row.Reason, reason), true
+			row.Health, row.Reason, row.unawaited = Degraded, reasons(row.Reason, reason), true
 		}
 	}
 	if err != nil {

@@ -55,8 +55,9 @@ func (f Fleet) Soak(ctx context.Context, s Soak) error {
 				say("warning: %s is paused, so it does not try the change", f.Renames.FileKey(r.Cluster)+"/"+r.Addon)
 			}
 		}
-		// Pulumi has waited for Helm's releases itself, so their health is all that counts.
-		failing := slices.DeleteFunc(rows, func(r Row) bool { return r.Settled() || s.NoFlux && r.LacksFlux() })
+		// Pulumi has waited for Helm's releases itself, so their health is all that counts. Argo CD's keys are renewed
+		// after the update.
+		failing := slices.DeleteFunc(rows, func(r Row) bool { return r.Settled() || r.lostKeys || s.NoFlux && r.LacksFlux() })
 		switch {
 		case ctx.Err() != nil:
 			return false, ctx.Err()

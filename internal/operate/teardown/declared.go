@@ -74,8 +74,12 @@ func (w *clearing) take(ctx context.Context, c addon.Clearing) error {
 		return w.patch(ctx, c.Patch, kindsOf(c, nil)...)
 	}
 	vacate := func(ctx context.Context, o object) error { return w.vacate(ctx, nodeOf(c, o)) }
-	return w.remove(ctx, vacate, kindsOf(c, w.declared.deletes)...)
+	matters := func(o object) bool { return c.RecordField == "" || recordOf(c, o) != "" }
+	return w.removeWhile(ctx, matters, vacate, kindsOf(c, w.declared.deletes)...)
 }
+
+// recordOf returns the text of the TXT record that an object holds, if any.
+func recordOf(c addon.Clearing, o object) string { return o.text(strings.Split(c.RecordField, ".")...) }
 
 // nodeOf returns the name of the node that an object stands for, if any.
 func nodeOf(c addon.Clearing, o object) string {

@@ -49,7 +49,9 @@ func (c Cluster) heldTexts(ctx context.Context) (texts []string, err error) {
 			return nil, err
 		}
 		for _, o := range found {
-			texts = append(texts, o.text(strings.Split(clearing.RecordField, ".")...))
+			if text := recordOf(clearing, o); text != "" {
+				texts = append(texts, text)
+			}
 		}
 	}
 	return texts, nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,13 +15,18 @@ import (
 // remove deletes all objects of some kinds, and any that reappear, until none is left. It calls meanwhile, if set, for
 // each one that lingers. A failed request is tried again, since a webhook's pod may be on its way to another node.
 func (w *clearing) remove(ctx context.Context, meanwhile func(context.Context, object) error, kinds ...kind) error {
+	return w.removeWhile(ctx, func(object) bool { return true }, meanwhile, kinds...)
+}
+
+// removeWhile is remove, but it does nothing more once none of the objects matters.
+func (w *clearing) removeWhile(ctx context.Context, matters func(object) bool, meanwhile func(context.Context, object) error, kinds ...kind) error {
 	var left []object
 	var failure error
 	var announced string
 	err := poll.Until(ctx, 2*time.Second, func() (bool, error) {
 		found, err := list(ctx, w.client, kinds...)
 		if err == nil {
-			if left = found; len(left) == 0 {
+			if left = found; !slices.ContainsFunc(left, matters) {
 				return true, nil
 			}
 		}

@@ -7,9 +7,11 @@ package teardown
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/components/catalog"
 	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/operate/fleet"
 )
@@ -72,9 +74,11 @@ func (w *clearing) unregister(ctx context.Context) error {
 	return fleet.Unregister(ctx, hub, w.Stack, w.Key)
 }
 
-// freezeRoles readies every release for its uninstall, since they all go with the cluster.
+// freezeRoles readies the add-ons' releases for their uninstall.
 func (w *clearing) freezeRoles(ctx context.Context) error {
-	return fleet.FreezeRoles(ctx, w.client, func(string) bool { return true })
+	return fleet.FreezeRoles(ctx, w.client, func(release string) bool {
+		return slices.ContainsFunc(slices.Concat(w.Addons, catalog.All()), func(a *addon.Addon) bool { return a.Name == release })
+	})
 }
 
 // forgetAddons deletes the Applications of its add-ons, which would call a new cluster of the same name healthy. It

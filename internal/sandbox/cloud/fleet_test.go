@@ -75,7 +75,9 @@ func tryKarpentersCalls(t *testing.T, admin client) {
 	queue := `{"QueueUrl":"` + callJSON("sqs", "AmazonSQS.CreateQueue", `{"QueueName":"events"}`).text("QueueUrl") + `",`
 	var waiting sync.WaitGroup
 	defer waiting.Wait()
-	waiting.Go(func() { callJSON("sqs", "AmazonSQS.ReceiveMessage", queue+`"WaitTimeSeconds":20}`).ok("sent meanwhile") })
+	waiting.Go(func() {
+		callJSON("sqs", "AmazonSQS.ReceiveMessage", queue+`"WaitTimeSeconds":20}`).ok("sent meanwhile")
+	})
 	time.Sleep(200 * time.Millisecond) // If the wait has not begun by then, the test passes without showing anything.
 	callJSON("sqs", "AmazonSQS.SendMessage", queue+`"MessageBody":"sent meanwhile"}`).ok()
 }

@@ -35,7 +35,7 @@ func (t Target) runControllers(ctx context.Context, stack *stacks.Stack, charts 
 	if err != nil || !t.Controllers && !status.Controllers {
 		return err
 	}
-	images, err := chartcheck.ImagesByCluster(ctx, stack, charts, t.Sandbox.Tools().Path("helm"))
+	images, unrendered, err := chartcheck.ImagesByCluster(ctx, stack, charts, t.Sandbox.Tools().Path("helm"))
 	if err != nil {
 		return err
 	}
@@ -50,13 +50,16 @@ func (t Target) runControllers(ctx context.Context, stack *stacks.Stack, charts 
 			sources, titles[build.Source.Title] = append(sources, build.Source), true
 		}
 		for _, reason := range unbuilt {
-			reasons[reason] = true
+			reasons["A controller stays simulated, since "+reason] = true
 		}
+	}
+	for _, skipped := range unrendered {
+		reasons[fmt.Sprintf("The pods of %s stay simulated: %s", strings.Join(skipped.Addons, ", "), skipped.Reason)] = true
 	}
 	t.sayWhatRuns(slices.Sorted(maps.Keys(titles)), slices.Sorted(maps.Keys(reasons)))
 	paths, err := toolchain.EnsureSources(ctx, t.Progress, sources...)
 	if err != nil {
-		return err
+		return fmt.Errorf("%w\nIf that version cannot be fetched or built, give its image another tag in the add-on's values", err)
 	}
 	for i, path := range paths {
 		programs[i].Path = path
@@ -71,6 +74,6 @@ func (t Target) sayWhatRuns(titles, reasons []string) {
 		_, _ = fmt.Fprintf(t.Progress, "These controllers run for real, until `keelson sandbox down`: %s.\n", strings.Join(titles, ", "))
 	}
 	for _, reason := range reasons {
-		_, _ = fmt.Fprintf(t.Progress, "A controller stays simulated, since %s.\n", reason)
+		_, _ = fmt.Fprintf(t.Progress, "%s.\n", reason)
 	}
 }

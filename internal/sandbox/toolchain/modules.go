@@ -47,7 +47,15 @@ func EnsureSources(ctx context.Context, progress io.Writer, sources ...Source) (
 		program := filepath.Join(s.dir(p), p.name)
 		if !slices.Contains(paths, program) {
 			jobs = append(jobs, job{
-				title: src.Title + ", from source", parts: []part{p}, estimate: src.Takes, check: checkGo,
+				title: src.Title + ", from source", parts: []part{p}, estimate: src.Takes,
+				// A version that is not to be had must not show only after the other builds.
+				check: func() error {
+					if err := checkGo(); err != nil {
+						return err
+					}
+					_, err := src.download(ctx)
+					return err
+				},
 				install: func(ctx context.Context) error { return src.build(ctx, program) },
 			})
 		}
@@ -63,7 +71,7 @@ func (src Source) build(ctx context.Context, program string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(work)) }()
-	dir, err := download(ctx, work, src.Module+"@"+src.Version)
+	dir, err := src.download(ctx)
 	if err != nil {
 		return err
 	}
@@ -87,9 +95,10 @@ func (src Source) build(ctx context.Context, program string) (err error) {
 	return run(ctx, copied, goEnv(), "go", append(args, src.Package)...)
 }
 
-// download returns the folder of a module in Go's cache.
-func download(ctx context.Context, work, query string) (string, error) {
-	out, failed := command(ctx, work, goEnv(), "go", "mod", "download", "-json", query).Output()
+// download returns the module's folder in Go's cache. It runs outside any module, so that it writes to no go.sum.
+func (src Source) download(ctx context.Context) (string, error) {
+	query := src.Module + "@" + src.Version
+	out, failed := command(ctx, "/", goEnv(), "go", "mod", "download", "-json", query).Output()
 	var answer struct{ Dir, Error string }
 	if err := json.Unmarshal(out, &answer); err != nil {
 		return "", fmt.Errorf("downloading %s: %w", query, errors.Join(failed, err))

@@ -62,7 +62,9 @@ var boundedCalls = []string{"AttachRolePolicy", "DetachRolePolicy", "PutRolePoli
 func (c Call) locateInIAM(main *Need) (further []Need, err error) {
 	arg := c.args.Get
 	named := func(kind, name string) string { return c.arn("iam", "", c.Account, kind+cmp.Or(arg("Path"), "/")+name) }
-	main.Resource = cmp.Or(arg("PolicyArn"), arg("OpenIDConnectProviderArn"))
+	if arg("UserName")+arg("GroupName") == "" { // Otherwise that is the resource, and its path is not known.
+		main.Resource = cmp.Or(arg("PolicyArn"), arg("OpenIDConnectProviderArn"))
+	}
 	var boundary string
 	if name := arg("RoleName"); name != "" {
 		role, err := c.moto.Role(c.Context(), wire.Principal{Partition: wire.Partition(c.Region), Account: c.Account, Kind: "role", Name: name})
