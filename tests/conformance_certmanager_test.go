@@ -98,7 +98,7 @@ func TestConformanceCertManagerIssuesThroughTheZone(t *testing.T) {
 		if zones := p.inShell("dev", "aws route53 list-hosted-zones").exits(0); strings.Contains(zones, "dev.example.com") {
 			t.Errorf("the zone is still there: %s", zones)
 		}
-		if denials := decode[struct{ Denials []object }](t, p.ok("sandbox", "status", "--json")).Denials; len(denials) > 0 {
+		if denials := p.denied(); len(denials) > 0 {
 			t.Errorf("IAM has denied %v", denials)
 		}
 	})

@@ -70,7 +70,7 @@ func TestConformanceKarpenter(t *testing.T) {
 	p.up("dev", "--controllers")
 	hub := p.cluster("dev", "hub")
 	wantNoDenials := func(t *testing.T) {
-		if denials := decode[struct{ Denials []object }](t, p.ok("sandbox", "status", "--json")).Denials; len(denials) > 0 {
+		if denials := p.denied(); len(denials) > 0 {
 			t.Fatalf("IAM has refused: %v", denials)
 		}
 	}

@@ -64,7 +64,7 @@ func (a *app) previewCommand() *cobra.Command {
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.preview(cmd.Context(), args[0], flags) },
 	}
 	cmd.Flags().BoolVar(&flags.expectNone, "expect-no-changes", false, "exit with 2 if anything would change")
-	return flags.add(a.withJSON(a.withSandbox(a.withYes(withUpdate(a.withClusters(cmd), &flags.update)))))
+	return flags.add(a.withJSON(a.withSandbox(a.withYes(withUpdate(a.withClusters(a.withControllers(cmd)), &flags.update)))))
 }
 
 func (a *app) preview(ctx context.Context, name string, flags previewFlags) error {

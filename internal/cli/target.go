@@ -18,7 +18,7 @@ func (a *app) withSandbox(cmd *cobra.Command) *cobra.Command {
 	return a.withPrincipal(cmd)
 }
 
-// withControllers is for the commands that start pods in the sandbox.
+// withControllers is for the commands that ready the sandbox for an update.
 func (a *app) withControllers(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().BoolVar(&a.controllers, "controllers", false, "in the sandbox, build the add-ons' real controllers and run them until sandbox down")
 	return cmd
