@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -34,9 +35,12 @@ func (a *app) sandboxLogs(ctx context.Context, box *sandbox.Sandbox, id cloud.Cl
 	var names, printed []string
 	for _, pod := range pods {
 		names = append(names, pod.Name)
-		_, name, _ := strings.Cut(pod.Name, "/")
+		name := pod.Name
+		if !strings.Contains(wanted, "/") {
+			name = path.Base(name)
+		}
 		// Argo CD's replicas share one process, and so one log.
-		if !strings.HasPrefix(name, wanted) && !(strings.Contains(wanted, "/") && strings.HasPrefix(pod.Name, wanted)) || slices.Contains(printed, pod.Log) {
+		if !strings.HasPrefix(name, wanted) || slices.Contains(printed, pod.Log) {
 			continue
 		}
 		printed = append(printed, pod.Log)
