@@ -73,7 +73,7 @@ func TestTheLockHasOneHolder(t *testing.T) {
 func TestControlCallsNeedTheSecret(t *testing.T) {
 	handler := requireSecret("right", new(daemon).controlHandler())
 	for secret, want := range map[string]int{"right": http.StatusOK, "wrong": http.StatusUnauthorized, "": http.StatusUnauthorized} {
-		req, got := httptest.NewRequest(http.MethodPost, statusCall, strings.NewReader("{}")), httptest.NewRecorder()
+		req, got := httptest.NewRequest(http.MethodPost, runCall, strings.NewReader("[]")), httptest.NewRecorder()
 		req.Header.Set("Authorization", "Bearer "+secret)
 		if handler.ServeHTTP(got, req); got.Code != want {
 			t.Errorf("with secret %q: %d, want %d", secret, got.Code, want)
