@@ -113,6 +113,9 @@ func TestAnExistingClusterIsManagedUpgradedAndLetGo(t *testing.T) {
 		setShop(strings.NewReplacer("1.34", "1.35", "maxSize: 4}", "maxSize: 5}, fresh: {}", "coredns: {}", "coredns: {}, kube-proxy: {}",
 			developer("shop"), developer("web")+", subnets: ["+strings.Join(made.Subnets, ", ")+"]", "external-secrets: {}", "external-secrets: {}, karpenter: {}").Replace(managed))
 		p.ok("bootstrap", "dev", "--sandbox")
+		// As the manual says, CI may not pass the role of an add-on that Keelson did not make, unless it is given that right.
+		shell(`aws iam put-role-policy --role-name keelson-dev-deploy --policy-name pass-vpc-cni --policy-document \
+			'{"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "iam:PassRole", "Resource": "` + made.NodeRole + `"}]}'`)
 		printed := p.startUp("dev", "--as", deploy)
 		printed.exits(0)
 		progress := printed.stderr.String() + printed.stdout.String()
