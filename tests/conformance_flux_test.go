@@ -121,9 +121,5 @@ func TestConformanceFluxSyncsATeamsFolder(t *testing.T) {
 func awaitFluxRow(t *testing.T, p *project, row string) {
 	t.Helper()
 	wanted := regexp.MustCompile(`(?m)^` + strings.ReplaceAll(row, " ", ` +`))
-	eventually(t, "status has the row "+row, func() bool {
-		status := p.start("status", "dev", "--sandbox")
-		<-status.ended
-		return wanted.MatchString(status.stdout.String())
-	})
+	eventually(t, "status has the row "+row, func() bool { return wanted.MatchString(p.printedStatus("dev")) })
 }

@@ -77,7 +77,9 @@ func TestConformanceKyvernoDeniesInProd(t *testing.T) {
 		}
 		p.set("prod", webApp)
 		p.up("prod", "--no-wait")
-		eventually(t, "status says why", func() bool { return p.statusSays("prod", "set resources.requests.cpu and resources.requests.memory") })
+		eventually(t, "status says why", func() bool {
+			return strings.Contains(p.printedStatus("prod"), "set resources.requests.cpu and resources.requests.memory")
+		})
 		if hub.has(deployment("shop", "web")) {
 			t.Error("the Deployment was admitted")
 		}
@@ -121,11 +123,4 @@ func TestConformanceKyvernoDeniesInProd(t *testing.T) {
 			t.Errorf("a pod gets %s", refusal)
 		}
 	})
-}
-
-// statusSays reports whether status prints a text, whatever its exit code.
-func (p *project) statusSays(stack, text string) bool {
-	status := p.start("status", stack, "--sandbox")
-	<-status.ended
-	return strings.Contains(status.stdout.String(), text)
 }

@@ -4,6 +4,7 @@ package tests
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/keelson-platform/keelson/internal/base/tree"
@@ -40,7 +41,7 @@ func TestConformanceRollouts(t *testing.T) {
 		if pods("updatedReplicas") != 1 {
 			t.Errorf("the Rollout has %v", hub.get(rollout)["status"])
 		}
-		eventually(t, "Argo CD has seen the pause", func() bool { return p.statusSays("dev", "Suspended") })
+		eventually(t, "Argo CD has seen the pause", func() bool { return strings.Contains(p.printedStatus("dev"), "Suspended") })
 		hub.patch(rollout+"/status", "status.pauseConditions", nil)
 		p.up("dev")
 		if pods("updatedReplicas") != 2 {

@@ -27,6 +27,13 @@ func newConformance(t *testing.T) *project {
 	return p
 }
 
+// printedStatus returns what status prints, whatever its exit code.
+func (p *project) printedStatus(stack string) string {
+	status := p.start("status", stack, "--sandbox")
+	<-status.ended
+	return status.stdout.String()
+}
+
 // denied returns the actions that the sandbox's IAM has refused to anyone.
 func (p *project) denied() (actions []string) {
 	p.t.Helper()

@@ -62,10 +62,7 @@ func (w *worker) run() {
 		if err := w.runOnce(); w.wanted.Err() == nil {
 			w.update(func() { w.state.Ready, w.state.Problem = false, err.Error() })
 		}
-		select {
-		case <-w.wanted.Done():
-		case <-time.After(delay):
-		}
+		sleep(w.wanted, delay)
 	}
 	_ = os.RemoveAll(w.Dir) // What stays goes with the cluster's folder.
 	w.update(func() { w.ended = true })

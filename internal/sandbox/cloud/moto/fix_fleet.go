@@ -28,8 +28,7 @@ type fleetChoice struct {
 
 // serveInstantFleet answers a call to EC2 if it makes an instant fleet with overrides. moto would start the first of
 // them, without the template's instance profile, security groups and disks. This starts the cheapest, and keeps no fleet.
-func (c *Client) serveInstantFleet(ctx context.Context, w http.ResponseWriter, body []byte, scope Scope) (answered bool, err error) {
-	form, _ := url.ParseQuery(string(body))
+func (c *Client) serveInstantFleet(ctx context.Context, w http.ResponseWriter, form url.Values, scope Scope) (answered bool, err error) {
 	choices := fleetChoices(form)
 	if form.Get("Action") != "CreateFleet" || form.Get("Type") != "instant" || len(choices) == 0 {
 		return false, nil

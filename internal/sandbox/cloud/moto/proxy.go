@@ -70,14 +70,15 @@ func (c *Client) Proxy(w http.ResponseWriter, r *http.Request, body []byte, scop
 		return err
 	}
 	if service == "ec2" {
+		asked, _ := url.ParseQuery(string(body))
 		// A dry run only asks for the caller's rights, which it has by now. moto would carry some of them out.
-		if form, _ := url.ParseQuery(string(body)); form.Get("DryRun") == "true" {
+		if asked.Get("DryRun") == "true" {
 			return wire.Errorf(http.StatusPreconditionFailed, "DryRunOperation", "The call would have succeeded, but DryRun is set.")
 		}
 		if answered, err := c.placement.serve(w, body, scope); answered {
 			return err
 		}
-		if answered, err := c.serveInstantFleet(r.Context(), w, body, scope); answered {
+		if answered, err := c.serveInstantFleet(r.Context(), w, asked, scope); answered {
 			return err
 		}
 		for _, reword := range []func(context.Context, Scope, []byte) ([]byte, error){c.toStandIns, c.bySubnetID} {
