@@ -48,6 +48,7 @@ func (l *loader) checkAgainstChart(entry layers, r *addon.Resolved, c *Cluster) 
 	if len(r.RawValues) == 0 {
 		return
 	}
+	chart.UseCache(l.options.RenderCache)
 	merged := tree.Get[addon.Values](tree.MapStrings(r.Values, late.Describe))
 	for _, p := range chart.CheckValues(r.RawValues, merged) {
 		l.reportValue(c, r, addon.Problem{Setting: p.Path, Message: p.Message, Fix: p.Fix})

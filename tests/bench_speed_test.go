@@ -56,25 +56,6 @@ func (c cost) report(b *testing.B) {
 	b.ReportMetric(c.megabytes, "MB")
 }
 
-func BenchmarkCheck(b *testing.B) {
-	// Raw values have their chart's defaults and schema read, and are checked against them.
-	withValues := strings.NewReplacer(
-		"email: platform@example.com", "email: platform@example.com, values: {replicaCount: 2}",
-		"external-dns: {}", "external-dns: {values: {interval: 2m}}",
-		"external-secrets: {}", "external-secrets: {values: {replicaCount: 2}}",
-		"kube-prometheus-stack: {}", "kube-prometheus-stack: {values: {nodeExporter: {enabled: false}}}",
-		"kyverno: {}", "kyverno: {values: {admissionController: {replicas: 3}}}",
-	).Replace(wholeCatalogue)
-	for _, stack := range []struct{ name, addons string }{{"settings", wholeCatalogue}, {"values", withValues}} {
-		b.Run(stack.name, func(b *testing.B) {
-			p := newProject(b)
-			p.useCharts(fixture.Upstream(b))
-			p.setFleet(100, stack.addons)
-			p.median(5, "check", "dev").report(b)
-		})
-	}
-}
-
 func BenchmarkPlan(b *testing.B) {
 	p := newProject(b)
 	p.useCharts(fixture.Upstream(b))

@@ -61,6 +61,7 @@ func newProject(t testing.TB) *project {
 			slices.ContainsFunc([]string{"AWS_", "PULUMI_", "KUBE", "KEELSON_"}, func(prefix string) bool { return strings.HasPrefix(pair, prefix) })
 	})
 	p.env = append(p.env, asCommand+"=1", options.TodayVariable+"="+fixture.Today, "KEELSON_SANDBOX_DIR="+filepath.Join(t.TempDir(), "sandbox"),
+		options.RenderCacheVariable+"="+t.TempDir(),
 		"AWS_CONFIG_FILE="+os.DevNull, "AWS_SHARED_CREDENTIALS_FILE="+os.DevNull, "AWS_EC2_METADATA_DISABLED=true", "KUBECONFIG="+os.DevNull)
 	return p
 }

@@ -78,7 +78,7 @@ type karpenter struct {
 // karpenterNodeRole names both the role of Karpenter's nodes and their instance profile.
 func karpenterNodeRole(c addon.Cluster) string { return names.Role(prefix(c), "karpenter", "nodes") }
 
-func interruptionQueue(c addon.Cluster) string { return names.Fit(80, prefix(c), "karpenter") }
+func interruptionQueue(c addon.Cluster) string { return names.InterruptionQueue(prefix(c)) }
 
 func (s *karpenter) Configure(c addon.Cluster) addon.Install {
 	install := addon.Install{

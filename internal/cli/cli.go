@@ -94,6 +94,7 @@ func (a *app) readSettings(cmd *cobra.Command) (err error) {
 		a.yes = true
 	}
 	a.options, err = options.FromEnv()
+	a.options.RenderCache = openRenderCache()
 	switch cmd.CommandPath() {
 	case "keelson check":
 		a.options.Placeholders = options.WarnOfPlaceholders

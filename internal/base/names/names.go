@@ -32,6 +32,9 @@ const NVIDIAPluginLabel = "keelson.dev/nvidia-device-plugin"
 // lets a new group start before the old one goes.
 func NodeGroupPrefix(group string) string { return Fit(36, group) }
 
+// InterruptionQueue names the queue that tells Karpenter of the interruptions of the cluster STACK-KEY.
+func InterruptionQueue(cluster string) string { return Fit(80, cluster, "karpenter") }
+
 // PreviewRole names the role with which CI previews a stack.
 func PreviewRole(stack string) string { return "keelson-" + stack + "-preview" }
 

@@ -8,12 +8,15 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/keelson-platform/keelson/internal/base/memo"
 )
 
 // The environment variables, one for each option.
 const (
 	BackendVariable            = "PULUMI_BACKEND_URL"
 	ChartsVariable             = "KEELSON_CHARTS"
+	RenderCacheVariable        = "KEELSON_RENDER_CACHE"
 	ChartMirrorVariable        = "KEELSON_CHART_MIRROR"
 	GitOpsRepoVariable         = "KEELSON_GITOPS_REPO"
 	AppsLocalOnlyVariable      = "KEELSON_APPS_LOCAL_ONLY"
@@ -37,6 +40,8 @@ type Options struct {
 	Backend string
 	// Charts is a folder of charts, against which values are checked.
 	Charts string
+	// RenderCache, unless it is nil, keeps what was found out about charts. Only the command opens one.
+	RenderCache *memo.Cache
 	// ChartMirror replaces keelson:charts.mirror, and GitOpsRepo replaces keelson:gitops.repo.
 	ChartMirror, GitOpsRepo string
 	// AppsLocalOnly leaves out the applications of other repositories, and the previews whose forge is not on loopback.

@@ -13,6 +13,8 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/keelson-platform/keelson/internal/base/memo"
 )
 
 // ErrNotFound means that the folder does not hold the chart at the wanted version.
@@ -31,6 +33,10 @@ type Chart struct {
 	load func() (*node, error)
 	// checked holds the problems of the values seen so far, by their JSON. Most of a fleet's clusters have the same.
 	checked sync.Map
+
+	cache *memo.Cache
+	// content is what hashContent first returned.
+	content func() string
 }
 
 // metadata is the part of Chart.yaml that matters here.
@@ -99,6 +105,7 @@ func openChart(path string, archived bool) (*Chart, error) {
 		return nil, fmt.Errorf("%s is not a chart: %w", path, err)
 	}
 	c := &Chart{Name: meta.Name, Version: meta.Version, KubeVersion: meta.KubeVersion, Path: path, Archived: archived}
+	c.content = sync.OnceValue(c.hashContent)
 	c.load = sync.OnceValues(func() (*node, error) {
 		left := newBudget()
 		files, err := c.read(left)

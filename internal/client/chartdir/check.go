@@ -43,7 +43,7 @@ type given struct{ User, Merged map[string]any }
 func (c *Chart) checkEncoded(text []byte) []Problem {
 	var values given
 	_ = json.Unmarshal(text, &values) // the encoder wrote it
-	problems, err := c.check(values.User, values.Merged)
+	problems, err := remember(c, func() ([]Problem, error) { return c.check(values.User, values.Merged) }, "values", string(text))
 	if err != nil {
 		return []Problem{{
 			Message: fmt.Sprintf("chart %s %s cannot be read: %v", c.Name, c.Version, err),

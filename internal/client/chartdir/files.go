@@ -122,6 +122,10 @@ func readFolder(root string, b *budget) (Files, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+	return readFolderWithout(rules, root, b)
+}
+
+func readFolderWithout(rules []byte, root string, b *budget) (Files, error) {
 	files := Files{}
 	var walk func(dir string) error
 	walk = func(dir string) error {

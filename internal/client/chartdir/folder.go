@@ -22,9 +22,13 @@ func (c *Chart) Digest() (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return fmt.Sprintf("%.8x", files.hash()), nil
+}
+
+func (f Files) hash() []byte {
 	sum := sha256.New()
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		fmt.Fprintf(sum, "%q %x\n", name, sha256.Sum256(files[name]))
+	for _, name := range slices.Sorted(maps.Keys(f)) {
+		fmt.Fprintf(sum, "%q %x\n", name, sha256.Sum256(f[name]))
 	}
-	return fmt.Sprintf("%.8x", sum.Sum(nil)), nil
+	return sum.Sum(nil)
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/keelson-platform/keelson/internal/base/manifest"
+	"github.com/keelson-platform/keelson/internal/base/memo"
 	"github.com/keelson-platform/keelson/internal/base/options"
 	"github.com/keelson-platform/keelson/internal/client/helmcli"
 )
@@ -51,6 +52,10 @@ type Renderer struct {
 	noHelm error
 	// found holds a function that returns the chart, by its name, version and folder.
 	found sync.Map
+
+	cache *memo.Cache
+	// helmIdentity is set along with the cache.
+	helmIdentity func() (string, error)
 }
 
 // NewRenderer returns a renderer for a folder. If that is empty or there is no helm, its methods say so.
@@ -65,7 +70,7 @@ func (r *Renderer) UseHelm(path string) { r.helm, r.noHelm = helmcli.Find(path) 
 
 // HasWhole reports whether a folder holds a chart with its templates.
 func HasWhole(dir, name, version string) bool {
-	_, err := findWhole(dir, name, version)
+	_, err := findWhole(dir, name, version, nil)
 	return err == nil
 }
 
@@ -77,25 +82,35 @@ func (r *Renderer) Find(in Rendering) (*Chart, error) {
 	if r.noHelm != nil {
 		return nil, r.noHelm
 	}
-	find, _ := r.found.LoadOrStore([3]string{in.Chart, in.Version, in.Dir}, sync.OnceValues(func() (*Chart, error) {
+	find, _ := r.found.LoadOrStore([3]string{in.Chart, in.Version, in.Dir}, sync.OnceValues(func() (chart *Chart, err error) {
 		if in.Dir != "" {
-			return OpenFolder(in.Dir)
+			chart, err = OpenFolder(in.Dir)
+		} else {
+			chart, err = findWhole(r.dir, in.Chart, in.Version, r.cache)
 		}
-		return findWhole(r.dir, in.Chart, in.Version)
+		if err == nil && r.cache != nil {
+			chart.UseCache(r.cache)
+			go func() { _, _ = r.helmIdentity() }() // Helm answers while the renderings are prepared.
+		}
+		return chart, err
 	}))
 	return find.(func() (*Chart, error))()
 }
 
-func findWhole(dir, name, version string) (*Chart, error) {
+func findWhole(dir, name, version string, cache *memo.Cache) (*Chart, error) {
 	chart, err := Find(dir, name, version)
 	if err != nil {
 		return nil, err
 	}
-	files, err := chart.Files()
+	chart.UseCache(cache)
+	whole, err := remember(chart, func() (bool, error) {
+		files, err := chart.Files()
+		return files.HasTemplates(), err
+	}, "has templates")
 	if err != nil {
 		return nil, err
 	}
-	if !files.HasTemplates() {
+	if !whole {
 		return nil, fmt.Errorf("%s holds their charts without templates", options.ChartsVariable)
 	}
 	return chart, nil

@@ -29,7 +29,9 @@ var (
 )
 
 // Traits reads the chart's templates and default values.
-func (c *Chart) Traits() (Traits, error) {
+func (c *Chart) Traits() (Traits, error) { return remember(c, c.readTraits, "traits") }
+
+func (c *Chart) readTraits() (Traits, error) {
 	var t Traits
 	root, err := c.load()
 	if err == nil {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/internal/base/manifest"
+	"github.com/keelson-platform/keelson/internal/base/memo"
 )
 
 // ErrMissing says that Helm is not installed.
@@ -31,6 +32,31 @@ func Find(program string) (Helm, error) {
 // Run returns what helm prints.
 func (h Helm) Run(ctx context.Context, args ...string) ([]byte, error) {
 	return output(exec.CommandContext(ctx, h.path, args...))
+}
+
+// Identity returns a text that changes with the helm that renders in isolation. Its file alone does not tell, since that
+// may be the shim of a version manager.
+func (h Helm) Identity(ctx context.Context) (string, error) {
+	file, err := memo.Identify(h.path)
+	if err != nil {
+		return "", fmt.Errorf("read helm: %w", err)
+	}
+	empty, err := os.MkdirTemp("", "keelson-helm-")
+	if err != nil {
+		return "", fmt.Errorf("make a folder for helm: %w", err)
+	}
+	defer func() { _ = os.RemoveAll(empty) }()
+	cmd := exec.CommandContext(ctx, h.path, "version")
+	cmd.Env = isolated(empty)
+	version, err := output(cmd)
+	if err != nil {
+		return "", err
+	}
+	return file + " " + string(version), nil
+}
+
+func isolated(home string) []string {
+	return []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "KUBECONFIG=" + os.DevNull}
 }
 
 func output(cmd *exec.Cmd) ([]byte, error) {
@@ -111,7 +137,7 @@ func (h Helm) Render(ctx context.Context, t Template) ([]manifest.Document, erro
 		cmd.Dir = empty
 	}
 	if t.Isolated {
-		cmd.Env = []string{"HOME=" + empty, "PATH=" + os.Getenv("PATH"), "KUBECONFIG=" + os.DevNull}
+		cmd.Env = isolated(empty)
 	}
 	text, err := output(cmd)
 	if err != nil {

@@ -199,7 +199,7 @@ func (im *importer) check(ctx context.Context, last *release) (*stacks.Stack, er
 	if err != nil {
 		return nil, err
 	}
-	rendered, err := chartcheck.Check(ctx, stack, im.Catalogue, last.charts, last.entry.Name)
+	rendered, err := chartcheck.Check(ctx, stack, im.Catalogue, last.charts, nil, last.entry.Name)
 	return stack, cmp.Or(err, firstError(rendered.Problems))
 }
 

@@ -94,7 +94,7 @@ func (d *draft) finish(ctx context.Context) ([]stacks.Problem, error) {
 		}
 		d.entries = append(d.entries, &Entry{Name: name})
 	}
-	rendered, err := chartcheck.Check(ctx, d.stack, d.Program.Addons, d.Options.Charts, d.names()...)
+	rendered, err := chartcheck.Check(ctx, d.stack, d.Program.Addons, d.Options.Charts, d.Options.RenderCache, d.names()...)
 	if err != nil {
 		return nil, err
 	}

@@ -11,10 +11,12 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/keelson-platform/keelson/components/addon"
+	"github.com/keelson-platform/keelson/internal/base/memo"
 	"github.com/keelson-platform/keelson/internal/base/options"
 	"github.com/keelson-platform/keelson/internal/client/chartdir"
 	"github.com/keelson-platform/keelson/internal/stackfile"
@@ -34,12 +36,16 @@ type Skipped struct {
 }
 
 // Check renders a stack's add-ons from a folder of charts, unless its file has errors. The catalogue is the add-ons
-// that are written in Go. Given names, it renders only those add-ons. Check fails only when it is interrupted.
-func Check(ctx context.Context, stack *stacks.Stack, catalogue []*addon.Addon, charts string, only ...string) (Result, error) {
+// that are written in Go. Given names, it renders only those add-ons. The cache may be nil. Check fails only when it is
+// interrupted.
+func Check(ctx context.Context, stack *stacks.Stack, catalogue []*addon.Addon, charts string, cache *memo.Cache, only ...string) (Result, error) {
 	if stack.Err() != nil {
 		return Result{}, nil
 	}
-	releases, err := examineAll(ctx, stack, catalogue, newRenderer(charts), only...)
+	renderer := newRenderer(charts)
+	renderer.charts.UseCache(ctx, cache)
+	renderer.skipImages = stack.Spec.Images.Mirror == ""
+	releases, err := examineAll(ctx, stack, catalogue, renderer, only...)
 	if err != nil {
 		return Result{}, err
 	}
@@ -63,6 +69,7 @@ func examineAll(ctx context.Context, stack *stacks.Stack, catalogue []*addon.Add
 
 func releasesOf(stack *stacks.Stack, catalogue []*addon.Addon, renderer *renderer, only []string) (releases []*release) {
 	for _, c := range stack.Clusters {
+		apis := sync.OnceValue(func() string { return apisOf(c) })
 		for _, r := range c.Addons() {
 			if len(only) > 0 && !slices.Contains(only, r.Addon.Name) {
 				continue
@@ -70,7 +77,7 @@ func releasesOf(stack *stacks.Stack, catalogue []*addon.Addon, renderer *rendere
 			inGo := slices.ContainsFunc(catalogue, func(a *addon.Addon) bool { return a.Name == r.Addon.Name && a.Chart == r.Addon.Chart })
 			rel := &release{Resolved: r, cluster: c, byHelm: slices.Contains(c.Helm.Addons, r), inFile: !inGo, renderer: renderer}
 			if r.HasChart() {
-				rel.skipped = rel.prepare()
+				rel.skipped = rel.prepare(apis)
 			}
 			releases = append(releases, rel)
 		}

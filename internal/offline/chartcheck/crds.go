@@ -20,7 +20,7 @@ func (r *release) checkCRDs(ctx context.Context, out output) {
 		declared = append(declared, kind.String())
 	}
 	// The CRDs of a kind that another add-on provides are that one's to declare.
-	own := slices.DeleteFunc(sortedSet(out.kinds), func(kind string) bool { return r.providedByOthers(kind) })
+	own := slices.DeleteFunc(sortedSet(out.Kinds), func(kind string) bool { return r.providedByOthers(kind) })
 	missing, unlisted := without(declared, own), without(own, declared)
 	var provides []string
 	if r.inFile && len(missing)+len(unlisted) > 0 {
@@ -38,7 +38,7 @@ func (r *release) checkCRDs(ctx context.Context, out output) {
 	}
 	if len(missing) > 0 {
 		message := "the chart renders no CRD for " + strings.Join(missing, ", ")
-		if path := r.findSwitch(ctx, true, func(on output) bool { return len(without(missing, on.kinds)) == 0 }); path != "" {
+		if path := r.findSwitch(ctx, true, func(on output) bool { return len(without(missing, on.Kinds)) == 0 }); path != "" {
 			r.warn(paste(r.switchLine(path)), message, "provides")
 			return
 		}
@@ -52,7 +52,7 @@ func (r *release) checkCRDs(ctx context.Context, out output) {
 // refuseDeletableCRDs refuses what components/helm would in the middle of an update: a release that holds CRDs which
 // would go when it does. Argo CD and Flux keep them in any case.
 func (r *release) refuseDeletableCRDs(ctx context.Context, out output, provides []string) (refused bool) {
-	if !r.byHelm || r.Addon.DisposableCRDs || len(out.unkept) == 0 {
+	if !r.byHelm || r.Addon.DisposableCRDs || len(out.Unkept) == 0 {
 		return false
 	}
 	held, err := r.renderWith(ctx, r.Addon.CRDSwitch, false, true)
@@ -60,11 +60,11 @@ func (r *release) refuseDeletableCRDs(ctx context.Context, out output, provides 
 		r.reportFailure(err)
 		return true
 	}
-	if len(held.unkept) == 0 {
+	if len(held.Unkept) == 0 {
 		return false
 	}
 	line := "disposableCRDs: true # accepts that, unless values can annotate them with helm.sh/resource-policy: keep"
-	if path := r.findSwitch(ctx, false, func(off output) bool { return len(off.unkept) == 0 }); path != "" {
+	if path := r.findSwitch(ctx, false, func(off output) bool { return len(off.Unkept) == 0 }); path != "" {
 		line = r.switchLine(path)
 	}
 	fix := paste(slices.Concat([]string{line}, provides)...)
@@ -75,7 +75,7 @@ func (r *release) refuseDeletableCRDs(ctx context.Context, out output, provides 
 	if r.traits.CRDsDependOnAPIs {
 		doubt = "the chart leaves out the CRDs that the cluster has"
 	}
-	r.fail(doubt, fix, "removing it would delete its CRDs, and every object of their kinds: "+few(sortedSet(held.unkept)), "crdSwitch")
+	r.fail(doubt, fix, "removing it would delete its CRDs, and every object of their kinds: "+few(sortedSet(held.Unkept)), "crdSwitch")
 	return true
 }
 
@@ -84,12 +84,12 @@ func (r *release) checkSwitch(ctx context.Context, out output) {
 	if r.Addon.CRDSwitch == "" {
 		return
 	}
-	fewer := func(off output) bool { return len(off.kinds) < len(out.kinds) }
+	fewer := func(off output) bool { return len(off.Kinds) < len(out.Kinds) }
 	if off, err := r.renderWith(ctx, r.Addon.CRDSwitch, false, false); err != nil || fewer(off) {
 		return
 	}
 	fix := "remove it"
-	if path := r.findSwitch(ctx, false, func(off output) bool { return len(off.unkept) < len(out.unkept) && len(off.kinds) == 0 }); path != "" {
+	if path := r.findSwitch(ctx, false, func(off output) bool { return len(off.Unkept) < len(out.Unkept) && len(off.Kinds) == 0 }); path != "" {
 		fix = paste(r.switchLine(path))
 	}
 	r.warn(fix, r.Addon.CRDSwitch+" switches none of the chart's CRDs", "crdSwitch")
@@ -125,8 +125,9 @@ func (r *release) switchLine(path string) string {
 }
 
 func (r *release) providedByOthers(kind string) bool {
+	name, group, _ := strings.Cut(kind, ".")
 	return slices.ContainsFunc(r.cluster.Addons(), func(other *addon.Resolved) bool {
-		return other != r.Resolved && slices.ContainsFunc(other.Addon.Provides, func(k addon.Kind) bool { return k.String() == kind })
+		return other != r.Resolved && slices.ContainsFunc(other.Addon.Provides, func(k addon.Kind) bool { return k.Name == name && k.Group == group })
 	})
 }
 

@@ -33,7 +33,9 @@ type Description struct {
 func Describe(ctx context.Context, stack *stacks.Stack, catalogue []*addon.Addon, charts, name string) (Description, []stacks.Problem, error) {
 	var d Description
 	var present, taken []string
-	releases := releasesOf(stack, catalogue, newRenderer(charts), []string{name})
+	renderer := newRenderer(charts)
+	renderer.skipImages = true
+	releases := releasesOf(stack, catalogue, renderer, []string{name})
 	for _, r := range releases {
 		out, rendered := r.describeCRDs(ctx, &d)
 		if r.skipped != nil {
@@ -42,12 +44,12 @@ func Describe(ctx context.Context, stack *stacks.Stack, catalogue []*addon.Addon
 		if !rendered {
 			continue
 		}
-		d.Provides = append(d.Provides, out.kinds...)
-		taken = append(taken, slices.DeleteFunc(slices.Clone(out.kinds), func(kind string) bool { return !r.providedByOthers(kind) })...)
+		d.Provides = append(d.Provides, out.Kinds...)
+		taken = append(taken, slices.DeleteFunc(slices.Clone(out.Kinds), func(kind string) bool { return !r.providedByOthers(kind) })...)
 		present = append(present, r.describeNeeds(out, catalogue, &d)...)
-		for _, a := range out.accounts {
-			if !a.ofHook && a.namespace == r.Addon.Namespace && a.name != "default" {
-				d.ServiceAccounts = append(d.ServiceAccounts, a.name)
+		for _, a := range out.Accounts {
+			if !a.OfHook && a.Namespace == r.Addon.Namespace && a.Name != "default" {
+				d.ServiceAccounts = append(d.ServiceAccounts, a.Name)
 			}
 		}
 		r.describeNamespaces(out, &d)
@@ -77,9 +79,9 @@ func (r *release) describeCRDs(ctx context.Context, d *Description) (out output,
 		r.reportFailure(err)
 		return out, false
 	}
-	if len(out.kinds) == 0 {
+	if len(out.Kinds) == 0 {
 		path := r.findSwitch(ctx, true, func(on output) bool {
-			return len(on.kinds) > 0 && !slices.ContainsFunc(on.kinds, r.providedByOthers)
+			return len(on.Kinds) > 0 && !slices.ContainsFunc(on.Kinds, r.providedByOthers)
 		})
 		if path == "" || tree.Get[any](r.RawValues, strings.Split(path, ".")...) == false { // which the user has asked for
 			return out, true
@@ -90,8 +92,8 @@ func (r *release) describeCRDs(ctx context.Context, d *Description) (out output,
 		}
 		return out, err == nil
 	}
-	if len(held.unkept) > 0 {
-		d.CRDSwitch = r.findSwitch(ctx, false, func(off output) bool { return len(off.unkept) == 0 })
+	if len(held.Unkept) > 0 {
+		d.CRDSwitch = r.findSwitch(ctx, false, func(off output) bool { return len(off.Unkept) == 0 })
 		d.DisposableCRDs = d.DisposableCRDs || d.CRDSwitch == "" && r.byHelm
 	}
 	return out, true
@@ -110,7 +112,7 @@ func (r *release) describeNeeds(out output, catalogue []*addon.Addon, d *Descrip
 		for _, group := range guardedGroups(object) {
 			present = append(present, providers(installed, func(k addon.Kind) bool { return k.Group == group })...)
 		}
-		if kind.BuiltIn() || slices.Contains(out.kinds, kind.String()) {
+		if kind.BuiltIn() || slices.Contains(out.Kinds, kind.String()) {
 			continue
 		}
 		same := func(k addon.Kind) bool { return k.String() == kind.String() }

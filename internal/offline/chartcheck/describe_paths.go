@@ -18,7 +18,7 @@ var (
 
 // describeTolerations finds the values that reach the pods which stay off the nodes for add-ons.
 func (r *release) describeTolerations(ctx context.Context, out output, d *Description) {
-	if len(r.cluster.Helm.Cluster.Tolerations) == 0 || len(out.repelled) == 0 || d.TolerationsAt != nil {
+	if len(r.cluster.Helm.Cluster.Tolerations) == 0 || len(out.Repelled) == 0 || d.TolerationsAt != nil {
 		return
 	}
 	candidates := slices.DeleteFunc(append(r.chart.PathsOf(tolerationsKey), "tolerations"), func(path string) bool {
@@ -36,7 +36,7 @@ func (r *release) describeTolerations(ctx context.Context, out output, d *Descri
 // describeProxy finds the values that hold the pods' environment variables.
 func (r *release) describeProxy(ctx context.Context, out output, d *Description) {
 	proxy := r.cluster.Helm.Cluster.Proxy
-	if len(out.accounts) == 0 || d.ProxyAt != nil {
+	if len(out.Accounts) == 0 || d.ProxyAt != nil {
 		return
 	}
 	if proxy.CA != "" {

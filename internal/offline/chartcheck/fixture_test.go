@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/keelson-platform/keelson/internal/base/fixture"
+	"github.com/keelson-platform/keelson/internal/base/memo"
 	"github.com/keelson-platform/keelson/internal/sandbox/toolchain"
 	"github.com/keelson-platform/keelson/stacks"
 )
@@ -43,11 +44,12 @@ type project struct {
 	clusters string
 	// sections are further lines of the stack file.
 	sections string
+	cache    *memo.Cache
 }
 
 func newProject(t *testing.T) *project {
 	p := &project{t: t, dir: t.TempDir()}
-	p.write("bin/helm", fmt.Sprintf("#!/bin/sh\necho >>'%s/runs'\nexec '%s' \"$@\"\n", p.dir, tools(t).Path("helm")))
+	p.write("bin/helm", fmt.Sprintf("#!/bin/sh\n[ $1 = version ] || echo >>'%s/runs'\nexec '%s' \"$@\"\n", p.dir, tools(t).Path("helm")))
 	t.Setenv("PATH", filepath.Join(p.dir, "bin"))
 	return p
 }
@@ -89,7 +91,7 @@ func (p *project) load(addons string) *stacks.Stack {
 
 func (p *project) check(addons string) Result {
 	p.t.Helper()
-	result, err := Check(p.t.Context(), p.load(addons), stacks.New().Addons, p.dir)
+	result, err := Check(p.t.Context(), p.load(addons), stacks.New().Addons, p.dir, p.cache)
 	must(p.t, err)
 	return result
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/base/imageref"
+	"github.com/keelson-platform/keelson/internal/base/memo"
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/stacks"
 )
@@ -22,9 +23,10 @@ const imageVersion = `(?:(?::[\w.-]+)?@sha256:[0-9a-f]{64}|:(?:latest|[\w.-]*\d)
 
 // ImagesByCluster returns the images of the add-ons that Helm and Argo CD deliver, by the cluster's name. It renders their
 // charts with the helm at a path, and names those that it cannot render. It fails only when it is interrupted.
-func ImagesByCluster(ctx context.Context, stack *stacks.Stack, charts, helm string) (map[string][]string, []Skipped, error) {
+func ImagesByCluster(ctx context.Context, stack *stacks.Stack, charts string, cache *memo.Cache, helm string) (map[string][]string, []Skipped, error) {
 	renderer := newRenderer(charts)
 	renderer.charts.UseHelm(helm)
+	renderer.charts.UseCache(ctx, cache)
 	releases, err := examineAll(ctx, stack, nil, renderer)
 	releases = slices.DeleteFunc(releases, func(r *release) bool { return r.cluster.Delivery == stacks.Flux && !r.byHelm })
 	images := map[string][]string{}
@@ -81,7 +83,7 @@ func (r *release) images() (images []string) {
 		return nil
 	}
 	if r.HasChart() {
-		images = slices.Clone(r.chartImages())
+		images = slices.Clone(r.output.Images)
 	}
 	for _, object := range r.Objects {
 		images = append(images, imagesOf(tree.Get[addon.Object](tree.MapStrings(object, withStandIns)))...)
@@ -90,7 +92,7 @@ func (r *release) images() (images []string) {
 }
 
 // rendered reports whether all of the add-on's images are known.
-func (r *release) rendered() bool { return r.chartImages != nil || !r.HasChart() }
+func (r *release) rendered() bool { return r.output != nil || !r.HasChart() }
 
 // checkImages warns of the images that nodes would not pull from the mirror.
 func (r *release) checkImages() {

@@ -1,7 +1,9 @@
 package chartcheck
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,8 +30,8 @@ type release struct {
 	values addon.Values
 	input  chartdir.Rendering
 
-	// chartImages is nil until its chart is rendered.
-	chartImages func() []string
+	// output is nil until its chart is rendered.
+	output *output
 
 	found []addon.Problem
 	// skipped says why the chart is not rendered.
@@ -37,7 +39,7 @@ type release struct {
 }
 
 // prepare works out what the chart is rendered with, or returns why it cannot be rendered.
-func (r *release) prepare() (err error) {
+func (r *release) prepare(apis func() string) (err error) {
 	r.input = chartdir.Rendering{
 		Release: r.Addon.InstalledName(), Namespace: r.Addon.Namespace, Chart: r.Chart.Name, Version: r.Chart.Version, Dir: r.Folder.Dir,
 		Kubernetes: r.cluster.Version,
@@ -49,22 +51,25 @@ func (r *release) prepare() (err error) {
 		return fmt.Errorf("read chart %s %s: %w", r.Chart.Name, r.Chart.Version, err)
 	}
 	r.values = tree.Get[addon.Values](tree.MapStrings(r.ValuesWithCRDs(true), withStandIns))
-	r.traits.AddTemplate("values", fmt.Sprint(r.values))
-	if len(r.traits.AskForAPIs) > 0 {
-		r.input.APIs = apisOf(r.cluster)
-	}
-	if r.input.Values, err = tree.JSON(r.values); err != nil {
+	compact, err := json.Marshal(r.values)
+	if err != nil {
 		return fmt.Errorf("encode the values: %w", err)
 	}
-	// The chart gets a real cluster's values, since the name may also be part of some other text in them.
-	nameless := r.input
-	nameless.Values = strings.ReplaceAll(nameless.Values, r.cluster.Name, chartdir.AnyCluster)
-	if first, seen := r.renderer.alike[nameless]; seen {
-		r.values, r.input = first.values, first.input
-	} else {
-		r.renderer.alike[nameless] = r
+	if bytes.Contains(compact, []byte("{{")) {
+		r.traits.AddTemplate("values", fmt.Sprint(r.values))
 	}
-	return nil
+	if len(r.traits.AskForAPIs) > 0 {
+		r.input.APIs = apis()
+	}
+	// The chart gets a real cluster's values, since the name may also be part of some other text in them.
+	like := r.likeness(string(compact))
+	if first, seen := r.renderer.alike[like]; seen {
+		r.values, r.input = first.values, first.input
+		return nil
+	}
+	r.renderer.alike[like] = r
+	r.input.Values, err = tree.JSON(r.values)
+	return err
 }
 
 func apisOf(c *stacks.Cluster) string {
@@ -93,16 +98,16 @@ func (r *release) examine(ctx context.Context) {
 		r.reportFailure(err)
 		return
 	}
-	for _, f := range out.flaws {
+	for _, f := range out.Flaws {
 		doubt := r.doubt("")
-		if f.rarelyApplied {
+		if f.RarelyApplied {
 			doubt = "it is a hook that an installation does not run"
 		}
-		r.fail(doubt, fixValues, "the chart renders an invalid "+r.withoutSecrets(f.text), "values")
+		r.fail(doubt, fixValues, "the chart renders an invalid "+r.withoutSecrets(f.Text), "values")
 	}
 	r.checkRoles(out)
 	r.checkTolerations(out)
-	r.chartImages = out.images
+	r.output = &out
 	r.checkImages()
 	r.checkCRDs(ctx, out)
 }

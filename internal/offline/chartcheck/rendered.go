@@ -46,9 +46,10 @@ func Render(ctx context.Context, clusters []*stacks.Cluster, helm string, folder
 		if renderers[folder] == nil {
 			renderers[folder] = newRenderer(folder)
 			renderers[folder].charts.UseHelm(helm)
+			renderers[folder].skipImages = true
 		}
 		rel := &release{Resolved: a.Resolved, cluster: a.Cluster, renderer: renderers[folder]}
-		if a.Err = rel.prepare(); a.Err != nil {
+		if a.Err = rel.prepare(func() string { return apisOf(a.Cluster) }); a.Err != nil {
 			continue
 		}
 		workers.Go(func() error {

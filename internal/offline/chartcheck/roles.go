@@ -12,9 +12,9 @@ import (
 
 // account is a service account that pods run as.
 type account struct {
-	namespace, name string
-	// ofHook is true for that of a Helm hook, which is seldom the one that a role is meant for.
-	ofHook bool
+	Namespace, Name string
+	// OfHook is true for that of a Helm hook, which is seldom the one that a role is meant for.
+	OfHook bool
 }
 
 // accountsOf returns the service accounts of a workload, or those that a custom resource asks its operator for.
@@ -45,20 +45,23 @@ func accountNames(node any) (names []string) {
 
 // checkRoles warns of each role that no pod gets. Such an add-on deploys, and then lacks its rights.
 func (r *release) checkRoles(out output) {
-	accounts := slices.Clone(out.accounts)
+	if len(r.Roles) == 0 {
+		return
+	}
+	accounts := slices.Clone(out.Accounts)
 	for _, object := range r.Objects {
 		accounts = append(accounts, accountsOf(object, r.Addon.Namespace)...)
 	}
-	accounts = slices.DeleteFunc(accounts, func(a account) bool { return a.namespace != r.Addon.Namespace })
+	accounts = slices.DeleteFunc(accounts, func(a account) bool { return a.Namespace != r.Addon.Namespace })
 	var used []string
 	for _, a := range accounts {
-		if !a.ofHook {
-			used = append(used, a.name)
+		if !a.OfHook {
+			used = append(used, a.Name)
 		}
 	}
 	used = sortedSet(used)
 	for _, role := range r.Roles {
-		if slices.ContainsFunc(accounts, func(a account) bool { return slices.Contains(role.ServiceAccounts, a.name) }) {
+		if slices.ContainsFunc(accounts, func(a account) bool { return slices.Contains(role.ServiceAccounts, a.Name) }) {
 			continue
 		}
 		message := fmt.Sprintf("no pod gets its IAM role, since none runs as the service account %s in the namespace %s",

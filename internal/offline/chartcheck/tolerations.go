@@ -29,7 +29,7 @@ func toleratesAddonNodes(toleration any) bool {
 
 // checkTolerations warns of workloads that would stay pending.
 func (r *release) checkTolerations(out output) {
-	if len(out.repelled) == 0 || !r.cluster.NeedsToleration(r.Resolved) {
+	if len(out.Repelled) == 0 || !r.cluster.NeedsToleration(r.Resolved) {
 		return
 	}
 	fix := "add the toleration to its values, or their paths to the add-on's Tolerations"
@@ -37,5 +37,5 @@ func (r *release) checkTolerations(out output) {
 		fix = "say where its values take tolerations, as in tolerationsAt: [tolerations], or give it Karpenter's nodes with needs: [karpenter]"
 	}
 	r.warn(fix, fmt.Sprintf("these have nowhere to run, since they do not tolerate %s: %s",
-		names.AddonsTaint, r.withoutSecrets(strings.Join(sortedSet(out.repelled), ", "))))
+		names.AddonsTaint, r.withoutSecrets(strings.Join(sortedSet(out.Repelled), ", "))))
 }

@@ -85,9 +85,9 @@ type variable struct {
 
 // flaw is a reason for which the API server refuses a workload.
 type flaw struct {
-	text string
-	// rarelyApplied is true for a hook that only runs at some later time, such as an upgrade or a removal.
-	rarelyApplied bool
+	Text string
+	// RarelyApplied is true for a hook that only runs at some later time, such as an upgrade or a removal.
+	RarelyApplied bool
 }
 
 // flawsOf returns nothing for an object that is no workload. It finds the common mistakes, and not all.
@@ -108,8 +108,8 @@ func flawsOf(object addon.Object) (flaws []flaw) {
 	hook := hookOf(object)
 	for _, reason := range reasons {
 		flaws = append(flaws, flaw{
-			text:          fmt.Sprintf("%s %s: %s", kind.Name, tree.Get[string](object, "metadata", "name"), reason),
-			rarelyApplied: hook != "" && !strings.Contains(hook, "-install"),
+			Text:          fmt.Sprintf("%s %s: %s", kind.Name, tree.Get[string](object, "metadata", "name"), reason),
+			RarelyApplied: hook != "" && !strings.Contains(hook, "-install"),
 		})
 	}
 	return flaws

@@ -69,7 +69,7 @@ func parse(t *testing.T, text string) addon.Object {
 func TestAWorkloadsFlawIsNamed(t *testing.T) {
 	for _, w := range workloads {
 		flaws := flawsOf(parse(t, w[0]))
-		if w[1] == "" && len(flaws) > 0 || w[1] != "" && (len(flaws) != 1 || !strings.Contains(flaws[0].text, w[1])) {
+		if w[1] == "" && len(flaws) > 0 || w[1] != "" && (len(flaws) != 1 || !strings.Contains(flaws[0].Text, w[1])) {
 			t.Errorf("%s\nhas %v, want %q", w[0], flaws, w[1])
 		}
 	}

@@ -113,7 +113,7 @@ func (p Project) try(ctx context.Context, before *stacks.Stack, rows []*Row, con
 	if err != nil {
 		return err
 	}
-	rendered, err := chartcheck.Check(ctx, after, p.Program.Addons, p.Options.Charts, names...)
+	rendered, err := chartcheck.Check(ctx, after, p.Program.Addons, p.Options.Charts, p.Options.RenderCache, names...)
 	if err != nil {
 		return err
 	}

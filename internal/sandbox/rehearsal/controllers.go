@@ -30,12 +30,12 @@ func (t Target) checkControllers(ctx context.Context, charts string) error {
 
 // runControllers builds the controllers that the stack's charts name, and hands them to the sandbox. It does so if
 // this command or an earlier one has asked for them.
-func (t Target) runControllers(ctx context.Context, stack *stacks.Stack, charts string) error {
+func (t Target) runControllers(ctx context.Context, stack *stacks.Stack, o options.Options) error {
 	status, err := t.Sandbox.Status(ctx)
 	if err != nil || !t.Controllers && !status.Controllers {
 		return err
 	}
-	images, unrendered, err := chartcheck.ImagesByCluster(ctx, stack, charts, t.Sandbox.Tools().Path("helm"))
+	images, unrendered, err := chartcheck.ImagesByCluster(ctx, stack, o.Charts, o.RenderCache, t.Sandbox.Tools().Path("helm"))
 	if err != nil {
 		return err
 	}

@@ -90,7 +90,7 @@ func (t Target) serve(ctx context.Context, stack *stacks.Stack, o options.Option
 	if err := t.Sandbox.Start(ctx, t.Progress); err != nil {
 		return sources.Published{}, err
 	}
-	if err := t.runControllers(ctx, stack, o.Charts); err != nil {
+	if err := t.runControllers(ctx, stack, o); err != nil {
 		return sources.Published{}, fmt.Errorf("prepare the real controllers: %w", err)
 	}
 	return t.publish(ctx, stack, o.Charts)
