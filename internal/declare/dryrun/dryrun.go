@@ -81,6 +81,7 @@ func (s Setting) Run(program pulumi.RunFunc) (Result, error) {
 		return Result{}, err
 	}
 	m.ctx = ctx
+	defer stopCallbacks(ctx)
 	var returned error // as it was, without the SDK's wrapping
 	err = pulumi.RunWithContext(ctx, func(ctx *pulumi.Context) error {
 		if returned = ctx.RegisterStackTransformation(m.note); returned == nil {

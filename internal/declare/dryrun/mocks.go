@@ -38,19 +38,26 @@ type mocks struct {
 	lateTransform bool
 }
 
+// passed is a resource as the program has passed it. Its inputs are not kept, since those of a large fleet add up.
+type passed struct {
+	Resource pulumi.Resource
+	Args     reflect.Type
+	Opts     []pulumi.ResourceOption
+}
+
 // note is a transformation, since only that sees a resource's Go types.
 func (m *mocks) note(args *pulumi.ResourceTransformationArgs) *pulumi.ResourceTransformationResult {
 	m.started.Store(true)
-	m.noted.Store([2]string{args.Type, args.Name}, args)
+	m.noted.Store([2]string{args.Type, args.Name}, passed{args.Resource, reflect.TypeOf(args.Props), args.Opts})
 	return nil
 }
 
 // given returns a resource as the program has passed it. One inside pulumi-eks has no fields.
-func (m *mocks) given(token, name string) *pulumi.ResourceTransformationArgs {
+func (m *mocks) given(token, name string) passed {
 	if args, found := m.noted.Load([2]string{token, name}); found {
-		return args.(*pulumi.ResourceTransformationArgs)
+		return args.(passed)
 	}
-	return &pulumi.ResourceTransformationArgs{}
+	return passed{}
 }
 
 func (m *mocks) urn(parent, token, name string) resource.URN {
@@ -112,7 +119,7 @@ func (m *mocks) describe(args pulumi.MockResourceArgs) Resource {
 		DependsOn:   append([]string{}, slices.Concat(call.GetDependencies(), read.GetDependencies())...),
 		DeletedWith: call.GetDeletedWith(),
 		Custom:      args.Custom, Ties: call.GetPropertyDependencies()["metadata"].GetUrns(),
-		Read: read != nil, Args: reflect.TypeOf(m.given(args.TypeToken, args.Name).Props), Ignored: call.GetIgnoreChanges(),
+		Read: read != nil, Args: m.given(args.TypeToken, args.Name).Args, Ignored: call.GetIgnoreChanges(),
 	}
 	for _, alias := range call.GetAliases() {
 		spec, formerParent := alias.GetSpec(), ""

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+	"sync"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
@@ -25,20 +26,43 @@ func (m *mocks) computed(r Resource) fields {
 	outputs := fields{}
 	path := string(resource.URN(r.URN).QualifiedType())
 	own := strings.HasPrefix(path, urns.OwnPrefix) && !strings.HasPrefix(path, urns.ExtensionPrefix)
-	if given, custom := m.given(r.Type, r.Name).Resource.(pulumi.CustomResource); custom && !own && !strings.HasPrefix(r.Type, "pulumi:") {
+	given, custom := m.given(r.Type, r.Name).Resource.(pulumi.CustomResource)
+	if custom && !own && !strings.HasPrefix(r.Type, "pulumi:") {
 		outputs = fill(reflect.TypeOf(given).Elem(), "", r.Name, 0)
 	}
-	if !strings.HasPrefix(r.Type, "aws:") || !own {
+	if !strings.HasPrefix(r.Type, "aws:") || !own || !custom {
 		return outputs
 	}
-	outputs = fields{"latestVersion": 1, "nameServers": []any{late.Placeholder("name servers", r.Name)}}
-	for _, key := range []string{"arn", "keyId", "publicIp", "url", "zoneId"} {
-		outputs[key] = late.Placeholder(key, r.Name)
+	for _, key := range outputsOf(reflect.TypeOf(given)) {
+		switch key {
+		case "arn", "keyId", "publicIp", "url", "zoneId":
+			outputs[key] = late.Placeholder(key, r.Name)
+		case "latestVersion":
+			outputs[key] = 1
+		case "nameServers":
+			outputs[key] = []any{late.Placeholder("name servers", r.Name)}
+		case "domainValidationOptions":
+			outputs[key] = []any{fields{
+				"resourceRecordName": late.Placeholder("validation name", r.Name), "resourceRecordValue": late.Placeholder("validation value", r.Name),
+			}}
+		}
 	}
-	outputs["domainValidationOptions"] = []any{fields{
-		"resourceRecordName": late.Placeholder("validation name", r.Name), "resourceRecordValue": late.Placeholder("validation value", r.Name),
-	}}
 	return outputs
+}
+
+// outputNames holds the results of outputsOf, by type.
+var outputNames sync.Map
+
+// outputsOf lists the outputs that a program can read from a pointer to a resource.
+func outputsOf(pointer reflect.Type) (keys []string) {
+	if known, found := outputNames.Load(pointer); found {
+		return known.([]string)
+	}
+	for _, field := range reflect.VisibleFields(pointer.Elem()) {
+		keys = append(keys, field.Tag.Get("pulumi"))
+	}
+	outputNames.Store(pointer, keys)
+	return keys
 }
 
 // fill returns a placeholder for each text in a struct of the SDK, and one item for each list.
