@@ -23,7 +23,7 @@ import (
 // An ApplicationSet and its clusters' Secrets do not wait for each other: the chart holds a cluster still until both are in.
 func (d *deployment) declareFleet() error {
 	fleet := d.gitOpsFleet()
-	d.sets = fleet.Sets()
+	d.sets, d.documents = fleet.Sets(), fleet.Documents()
 	projects, sets, err := d.declareApplicationSets(fleet)
 	if err != nil {
 		return err
@@ -33,7 +33,7 @@ func (d *deployment) declareFleet() error {
 		return err
 	}
 	for _, c := range d.Clusters {
-		if err := d.register(c, fleet, slices.Concat(projects, logins), sets[d.sets[c.Key]]); err != nil {
+		if err := d.register(c, slices.Concat(projects, logins), sets[d.sets[c.Key]]); err != nil {
 			return err
 		}
 	}
@@ -87,19 +87,19 @@ func (d *deployment) declareApplicationSet(part gitops.Part, projects []pulumi.R
 		return nil, err
 	}
 	turn := d.rings.Turn(part.Ring, slices.Collect(maps.Keys(part.Clusters))...)
-	values := d.late.Encode(part.SharedDocument(), gitops.ValuesTemplate)
+	values := d.late.Encode(part.SharedWith(d.documents), gitops.ValuesTemplate)
 	set, err := d.hub.Apply(d.ctx, strings.TrimPrefix(part.Name, d.Name+"."), part.ApplicationSet(values),
 		pulumi.DependsOn(projects), pulumi.ResourceHooks(moves), turn.Hold())
 	turn.Add(set)
 	return set, err
 }
 
-func (d *deployment) register(c *Cluster, fleet gitops.Fleet, after []pulumi.Resource, set pulumi.Resource) error {
+func (d *deployment) register(c *Cluster, after []pulumi.Resource, set pulumi.Resource) error {
 	target, turn := d.targets[c.Key], d.turnOfAddons(c, d.rollout.RingOf(c.Key))
 	installed := addon.Values{gitops.AddonsAnnotation: strings.Join(c.installed(), ",")}
 	annotations := installed
 	if c.Delivery == ArgoCD {
-		annotations = c.annotations(target.Late.Encode(fleet.Document(c.Key), tree.JSON))
+		annotations = c.annotations(target.Late.Encode(d.documents[c.Key], tree.JSON))
 	}
 	leaving := hooks.Leaving{Applications: d.ledger.Uninstalls(c.Key), Spared: d.ledger.GivenUp(c.Key), Releases: d.ledger.DeletedReleases(c.Key)}
 	arm, await, err := d.hooksOf(c).Uninstall(d.ctx, leaving, d.deployedFromCatalogue(c))

@@ -51,6 +51,9 @@ func (l *loader) resolveEKSAddons(c *Cluster) {
 
 // refuseSecretsIn comes before the decoder, whose advice would be to write the secret in plain text.
 func (l *loader) refuseSecretsIn(section stackfile.Cursor) {
+	if !section.Exists() { // Most clusters have none, and each search reads the whole file.
+		return
+	}
 	for _, path := range l.file.Secrets() {
 		for n := range path {
 			if l.file.At(path[:n]...).Key() == section.Key() {

@@ -10,6 +10,7 @@ import (
 	"github.com/pulumi/pulumi-eks/sdk/v2/go/eks"
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 
+	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/components/argocd"
 	"github.com/keelson-platform/keelson/components/dns"
 	"github.com/keelson-platform/keelson/components/iamrole"
@@ -74,6 +75,8 @@ type deployment struct {
 	laterSearches map[string]func() error
 	// sets holds the name of each cluster's ApplicationSet, by key.
 	sets map[string]string
+	// documents holds what each cluster's Secret in Argo CD carries, by key.
+	documents map[string]addon.Values
 	// teamProjects holds each team's AppProject, by the team's name.
 	teamProjects map[string]pulumi.Resource
 	// teamBindings holds the RoleBindings with which Argo CD syncs into teams' namespaces.

@@ -4,7 +4,6 @@ package delta
 import (
 	"encoding/json"
 	"maps"
-	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
@@ -36,14 +35,14 @@ type Field struct {
 
 // Between returns the differences, by path. It looks into strings that hold JSON, and hides the data of Kubernetes Secrets.
 func Between(before, after map[string]any) []Field {
-	if reflect.DeepEqual(before, after) {
+	if tree.Equal(before, after) {
 		return nil
 	}
 	return compare("", prepare(before), prepare(after))
 }
 
 func compare(path string, before, after any) []Field {
-	if reflect.DeepEqual(before, after) {
+	if tree.Equal(before, after) {
 		return nil
 	}
 	_, wasHidden := before.(Hidden)

@@ -17,5 +17,8 @@ func JSON(node any) (string, error) {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", " ")
 	err := encoder.Encode(node)
+	if !strings.ContainsFunc(b.String(), func(r rune) bool { return r >= 0x7f }) { // The pattern is slow.
+		return b.String(), err
+	}
 	return notYAML.ReplaceAllStringFunc(b.String(), func(s string) string { return fmt.Sprintf(`\u%04x`, []rune(s)[0]) }), err
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -18,10 +17,13 @@ import (
 const AnyCluster = "keelson-any-cluster"
 
 // SharedDocument returns the document that the ApplicationSet carries. It changes with a cluster only by that cluster's revision.
-func (f Fleet) SharedDocument() addon.Values {
+func (f Fleet) SharedDocument() addon.Values { return f.SharedWith(f.Documents()) }
+
+// SharedWith is SharedDocument for a caller that has the clusters' documents already.
+func (f Fleet) SharedWith(documents map[string]addon.Values) addon.Values {
 	revisions := addon.Values{}
 	for key := range f.Clusters {
-		revisions[f.clusterName(key)] = f.Document(key)["revision"]
+		revisions[f.clusterName(key)] = documents[key]["revision"]
 	}
 	return addon.Values{
 		"stack":   f.Stack,
@@ -29,15 +31,29 @@ func (f Fleet) SharedDocument() addon.Values {
 		"source":  f.Source(),
 		// Argo CD's UI and CLI delete an Application with its resources by default. That now takes a confirmation.
 		"syncPolicy": SyncPolicy(false, "CreateNamespace=true", "RespectIgnoreDifferences=true", "Delete=confirm", noClientValidation),
-		"addons":     withoutClusterFacts(f.definitions(f.Shared)),
+		"addons":     f.sharedDefinitions(),
 		"revisions":  revisions,
 	}
 }
 
 // Document returns what a cluster's Secret carries: its steps, and how its add-ons differ from the shared ones.
-func (f Fleet) Document(key string) addon.Values {
+func (f Fleet) Document(key string) addon.Values { return f.document(key, f.sharedDefinitions()) }
+
+// Documents returns every cluster's document, by its key.
+func (f Fleet) Documents() map[string]addon.Values {
+	documents, shared := map[string]addon.Values{}, f.sharedDefinitions()
+	for key := range f.Clusters {
+		documents[key] = f.document(key, maps.Clone(shared))
+	}
+	return documents
+}
+
+func (f Fleet) sharedDefinitions() addon.Values { return withoutClusterFacts(f.definitions(f.Shared)) }
+
+// document changes the map of shared definitions, and none of them.
+func (f Fleet) document(key string, shared addon.Values) addon.Values {
 	set := f.Clusters[key]
-	own, shared := f.definitions(set), withoutClusterFacts(f.definitions(f.Shared))
+	own := f.definitions(set)
 	maps.DeleteFunc(shared, func(name string, _ any) bool { return own[name] == nil }) // no step uses them
 
 	steps := []any{}
@@ -119,7 +135,7 @@ func withoutClusterFacts(node addon.Values) addon.Values {
 // overrides lists the edits that turn shared into own.
 func overrides(path []any, shared, own addon.Values) []any {
 	edits := []any{}
-	if reflect.DeepEqual(shared, own) {
+	if tree.Equal(shared, own) {
 		return edits
 	}
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(shared)), maps.Keys(own))
@@ -135,7 +151,7 @@ func overrides(path []any, shared, own addon.Values) []any {
 			edits = append(edits, addon.Values{"path": at, "remove": true})
 		case wasMap && isMap:
 			edits = append(edits, overrides(at, beforeMap, afterMap)...)
-		case !inShared || !reflect.DeepEqual(before, after):
+		case !inShared || !tree.Equal(before, after):
 			edits = append(edits, addon.Values{"path": at, "value": after})
 		}
 	}
