@@ -10,7 +10,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -52,8 +51,8 @@ type app struct {
 // Main runs the command line, and returns the exit code.
 func Main(program stacks.Program) int {
 	sandbox.MaybeServe()
-	if os.Getenv("GOGC") == "" { // at Go's default, collecting takes a quarter of the time of a large plan
-		debug.SetGCPercent(250)
+	if os.Getenv("GOGC") == "" {
+		paceCollector()
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
