@@ -101,13 +101,13 @@ func (a *app) diff(ctx context.Context, name, ref string) (result diffResult, er
 		notes = append(notes, stackfile.Name(name)+" is gone, which deletes nothing: run `keelson destroy "+name+"` while the file exists.")
 	} else if stack, err := a.load(name); err != nil {
 		return result, err
-	} else if head, err = readSide(stack, a.dir, filepath.Join(scratch, "head")); err != nil {
+	} else if head, err = a.readSide(stack, a.dir); err != nil {
 		return result, err
 	}
 
 	if inBase {
 		var more []string
-		base, more, err = a.readBase(ctx, export, name, filepath.Join(scratch, "base"))
+		base, more, err = a.readBase(ctx, export, name, filepath.Join(scratch, "rendered"))
 		notes = append(notes, more...)
 	} else {
 		result.Status, notes = "added", append(notes, "The stack is new: the base has no "+stackfile.Name(name)+".")

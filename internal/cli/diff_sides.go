@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
+	"github.com/keelson-platform/keelson/internal/declare/dryrun"
 	"github.com/keelson-platform/keelson/internal/offline/baseline"
 	"github.com/keelson-platform/keelson/internal/offline/diff"
 	"github.com/keelson-platform/keelson/internal/offline/plan"
@@ -32,23 +34,16 @@ func releasesOf(stack *stacks.Stack) diff.Releases {
 	return releases
 }
 
-// readSide reads a stack of the project in dir with the running program, which renders it into a scratch folder.
-func readSide(stack *stacks.Stack, dir, rendered string) (side diff.Side, err error) {
-	out := diff.Output{Rendered: rendered, Releases: releasesOf(stack), Renames: stackfile.RenamesOf(stack)}
+// readSide reads a stack of the project in dir with the running program.
+func (a *app) readSide(stack *stacks.Stack, dir string) (side diff.Side, err error) {
+	out := diff.Output{Contents: diff.ContentsOf(stack), Releases: releasesOf(stack), Renames: stackfile.RenamesOf(stack), Account: dryrun.SettingOf(stack).Account}
 	if out.StackFile, err = os.ReadFile(filepath.Join(dir, stackfile.Name(stack.Name))); err != nil {
 		return side, err
 	}
-	if _, err := plan.Render(stack, rendered); err != nil {
+	if out.Plan, err = plan.Of(stack); err != nil {
 		return side, err
 	}
-	p, err := plan.Of(stack)
-	if err != nil {
-		return side, err
-	}
-	if out.Plan, err = json.Marshal(p); err != nil {
-		return side, err
-	}
-	return diff.Read(out)
+	return diff.Read(out, a.options.Today)
 }
 
 // readBase uses the base's own program if that differs, since add-ons and environments are Go code.
@@ -59,6 +54,7 @@ func (a *app) readBase(ctx context.Context, export *baseline.Export, name, rende
 		notes = append(notes, "The base has other Go code, and no cmd/keelson to run it with, so what that code changes is not shown.")
 	default:
 		a.say("The base has other Go code, so its own command is being built.")
+		debug.FreeOSMemory() // The compiler and that command can use what the work tree's plan has left.
 		program, err := export.Build(ctx)
 		if err != nil {
 			return side, nil, err
@@ -76,7 +72,7 @@ func (a *app) readBase(ctx context.Context, export *baseline.Export, name, rende
 	if err != nil {
 		return side, notes, invalidBase{err}
 	}
-	side, err = readSide(stack, export.Dir, rendered)
+	side, err = a.readSide(stack, export.Dir)
 	return side, notes, err
 }
 
@@ -92,9 +88,12 @@ func (a *app) readSideWith(ctx context.Context, program *baseline.Program, dir, 
 	if err := cmp.Or(err, renderErr, listErr, readErr, loadErr); err != nil {
 		return side, fmt.Errorf("the base's command failed: %w", err)
 	}
-	out := diff.Output{StackFile: content, Rendered: rendered, Plan: []byte(planned), Renames: stackfile.RenamesOf(stack)}
+	out := diff.Output{StackFile: content, Contents: diff.ContentsIn(rendered), Plan: &plan.Plan{}, Renames: stackfile.RenamesOf(stack), Account: dryrun.SettingOf(stack).Account}
+	if err := json.Unmarshal([]byte(planned), out.Plan); err != nil {
+		return side, fmt.Errorf("read what plan printed: %w", err)
+	}
 	if err := json.Unmarshal([]byte(listed), &out.Releases); err != nil {
 		return side, fmt.Errorf("read the base's releases: %w", err)
 	}
-	return diff.Read(out)
+	return diff.Read(out, a.options.Today)
 }

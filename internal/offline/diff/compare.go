@@ -3,6 +3,7 @@ package diff
 import (
 	"cmp"
 	"context"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -53,11 +54,12 @@ func Compare(ctx context.Context, base, head Side, charts string) (Result, error
 		return result, err
 	}
 	result.Notes = append(result.Notes, notes...)
-	result.Changes = compare(base.stack, head.stack)
+	known := compared{}
+	result.Changes = known.compare(base.stack, head.stack)
 
 	changes := map[string][]Change{}
 	for _, key := range delta.Keys(base.clusters, head.clusters) {
-		if changes[key] = compare(base.clusters[key], head.clusters[key]); len(changes[key]) == 0 {
+		if changes[key] = known.compare(base.clusters[key], head.clusters[key]); len(changes[key]) == 0 {
 			result.Unchanged++
 		}
 	}
@@ -77,7 +79,24 @@ func byKind(a, b Change) int {
 		cmp.Compare(a.Addon, b.Addon), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Type, b.Type))
 }
 
-func compare(before, after things) []Change {
+// compared holds the differences between two trees, by their addresses, so that those which clusters share are compared
+// once. An address stays a tree's own for as long as the sides hold it.
+type compared map[[2]uintptr][]delta.Field
+
+func (known compared) fields(was, now object) []delta.Field {
+	id := [2]uintptr{reflect.ValueOf(was).Pointer(), reflect.ValueOf(now).Pointer()}
+	fields, found := known[id]
+	if !found {
+		// A time may have been the same in one side's two renderings.
+		fields = slices.DeleteFunc(delta.Between(was, now), func(f delta.Field) bool {
+			return f.Op == delta.Change && (f.Before == any(unsettled) || f.After == any(unsettled))
+		})
+		known[id] = fields
+	}
+	return fields
+}
+
+func (known compared) compare(before, after things) []Change {
 	changes := []Change{}
 	for subject := range before {
 		if _, stays := after[subject]; !stays && subject.Kind != Values {
@@ -91,10 +110,7 @@ func compare(before, after things) []Change {
 			c.Op = delta.Add
 		}
 		if had || worthSpellingOut(subject, before) {
-			// A time may have been the same in one side's two renderings.
-			c.Fields = slices.DeleteFunc(delta.Between(was, now), func(f delta.Field) bool {
-				return f.Op == delta.Change && (f.Before == any(unsettled) || f.After == any(unsettled))
-			})
+			c.Fields = known.fields(was, now)
 		}
 		if len(c.Fields) > 0 || !had && subject.Kind != Values {
 			changes = append(changes, c)

@@ -3,7 +3,6 @@ package diff
 import (
 	"time"
 
-	"github.com/keelson-platform/keelson/internal/declare/dryrun"
 	"github.com/keelson-platform/keelson/internal/offline/cost"
 )
 
@@ -13,9 +12,8 @@ func CompareCosts(base, head Side, today time.Time) *cost.Change {
 }
 
 func (s Side) estimate(today time.Time) cost.Estimate {
-	var resources []dryrun.Resource
-	for _, r := range s.planned {
-		resources = append(resources, dryrun.Resource{URN: r.URN, Type: r.Type, Name: r.Name, Parent: r.Parent, Provider: r.Provider, Inputs: r.Inputs, Read: r.Read})
+	if s.cost == nil {
+		return cost.Of(nil, today)
 	}
-	return cost.Of(resources, today)
+	return *s.cost
 }

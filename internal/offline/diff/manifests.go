@@ -26,7 +26,7 @@ func addManifests(ctx context.Context, base, head Side, charts string) ([]string
 	sides, users := [2]Side{base, head}, map[pair][]string{}
 	for key, has := range head.clusters {
 		for subject := range has { // an add-on that goes takes its objects along
-			if subject.Kind != Addon {
+			if subject.Kind != Addon || sameInput(base, head, key, subject.Addon) {
 				continue
 			}
 			if p := (pair{base.rendering(key, subject.Addon), head.rendering(key, subject.Addon)}); p[0] != p[1] {
@@ -58,14 +58,8 @@ func addManifests(ctx context.Context, base, head Side, charts string) ([]string
 			skipped[err.Error()][p[1].Release] = true
 			continue
 		}
-		for _, key := range users[p] {
-			for j, side := range sides {
-				own := strings.NewReplacer(chartdir.AnyCluster, side.names[key])
-				for subject, o := range rendered[i][j] {
-					subject.Name = own.Replace(subject.Name)
-					side.clusters[key][subject] = replaceIn(o, own)
-				}
-			}
+		for j, side := range sides {
+			side.giveManifests(users[p], rendered[i][j])
 		}
 	}
 	var notes []string
@@ -73,24 +67,6 @@ func addManifests(ctx context.Context, base, head Side, charts string) ([]string
 		notes = append(notes, "The manifests of "+strings.Join(delta.Keys(skipped[reason], nil), ", ")+" are not compared: "+reason)
 	}
 	return notes, nil
-}
-
-func (s Side) rendering(key, addon string) chartdir.Rendering {
-	has := s.clusters[key]
-	release, values := has[Subject{Kind: Addon, Addon: addon}], has[Subject{Kind: Values, Addon: addon}]
-	if tree.Get[string](release, "chart") == "" {
-		return chartdir.Rendering{}
-	}
-	if name := s.names[key]; name != "" {
-		values = replaceIn(values, strings.NewReplacer(name, chartdir.AnyCluster))
-	}
-	encoded, _ := tree.JSON(values) // they were decoded from it
-	return chartdir.Rendering{
-		Release: addon, Chart: tree.Get[string](release, "chart"), Version: tree.Get[string](release, "version"),
-		Namespace: tree.Get[string](release, "namespace"), Values: encoded, Dir: s.dirs[tree.Get[string](release, "path")],
-		Kubernetes: tree.Get[string](has[Subject{Kind: Cluster}], "version"),
-		APIs:       chartdir.JoinAPIs(s.apis[key]),
-	}
 }
 
 // renderPair renders both sides twice, to find the certificates and passwords that a chart makes up. Unlike an add-on's

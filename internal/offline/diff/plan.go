@@ -3,37 +3,43 @@ package diff
 import (
 	"encoding/base64"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/base/urns"
-	"github.com/keelson-platform/keelson/internal/operate/rollout"
+	"github.com/keelson-platform/keelson/internal/offline/plan"
 	"github.com/keelson-platform/keelson/internal/render/gitops"
 )
 
-type plan struct {
-	Resources []resource
-	Clusters  map[string]struct{ Ring int }
-	Rollout   *struct {
-		Rings []rollout.Ring
-		Soak  string
+type resource plan.Resource
+
+// asPrinted returns inputs as they are read from a plan's JSON. That changes only an archive, which is a Go value in memory.
+func asPrinted(inputs object) (printed object) {
+	if isPlain(inputs) {
+		return inputs
 	}
+	encoded, _ := json.Marshal(inputs) // they came as a protocol buffer, which holds only what JSON can
+	_ = json.Unmarshal(encoded, &printed)
+	return printed
 }
 
-type resource struct {
-	URN, Type, Name, Parent, Provider string
-	Inputs, Patched                   object
-	Protect, Read                     bool
-}
-
-func readPlan(encoded []byte) (p plan, err error) {
-	if err := json.Unmarshal(encoded, &p); err != nil {
-		return p, fmt.Errorf("read what plan printed: %w", err)
+func isPlain(node any) bool {
+	switch node := node.(type) {
+	case object:
+		for _, value := range node {
+			if !isPlain(value) {
+				return false
+			}
+		}
+	case []any:
+		return !slices.ContainsFunc(node, func(item any) bool { return !isPlain(item) })
+	case nil, bool, float64, string:
+	default:
+		return false
 	}
-	return p, nil
+	return true
 }
 
 func (r resource) label(name string) string {

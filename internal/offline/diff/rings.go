@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"github.com/keelson-platform/keelson/internal/offline/comment"
+	"github.com/keelson-platform/keelson/internal/offline/plan"
 	"github.com/keelson-platform/keelson/internal/operate/rollout"
 )
 
 // placeRings makes the rollout a thing of the stack, and each cluster's ring one of its fields.
-func (s *Side) placeRings(p plan) {
+func (s *Side) placeRings(p *plan.Plan) {
 	if p.Rollout == nil {
 		return
 	}

@@ -86,6 +86,15 @@ func (s Side) replace(r *strings.Replacer) {
 	}
 }
 
+// replaceIn copies a tree only if one of its texts changes.
 func replaceIn(o object, r *strings.Replacer) object {
+	if !changedBy(o, r) {
+		return o
+	}
 	return tree.Get[object](tree.MapStrings(o, r.Replace))
+}
+
+func changedBy(o object, r *strings.Replacer) (changed bool) {
+	tree.EachString(o, func(text string) { changed = changed || r.Replace(text) != text })
+	return changed
 }

@@ -1,20 +1,14 @@
 // Package diff says what each cluster of a stack gets from a change to its project.
 //
-// It reads each side from what `keelson render` and `keelson plan --json` write, since the base may be another program's.
+// A side holds no more than `keelson render` and `keelson plan --json` tell, since the base may be another program's.
 package diff
 
 import (
-	"errors"
-	"fmt"
-	"io"
-	"os"
-	"path/filepath"
-	"strings"
+	"time"
 
-	"go.yaml.in/yaml/v3"
-
-	"github.com/keelson-platform/keelson/components/addon"
-	"github.com/keelson-platform/keelson/internal/base/tree"
+	"github.com/keelson-platform/keelson/internal/base/names"
+	"github.com/keelson-platform/keelson/internal/offline/cost"
+	"github.com/keelson-platform/keelson/internal/offline/plan"
 	"github.com/keelson-platform/keelson/internal/operate/rollout"
 	"github.com/keelson-platform/keelson/internal/stackfile"
 )
@@ -47,7 +41,8 @@ type Subject struct {
 	Name string `json:"name,omitempty"`
 }
 
-// things holds what a cluster has, or what a stack has besides its clusters.
+// things holds what a cluster has, or what a stack has besides its clusters. Clusters may share an add-on's trees, so
+// those are replaced, and never changed.
 type things map[Subject]object
 
 // Side is a stack at one revision. Its zero value is a stack that does not exist.
@@ -58,14 +53,16 @@ type Side struct {
 	inside map[string]things
 	// names holds each cluster's name in EKS.
 	names map[string]string
-	// apis holds the kinds that each cluster's add-ons provide.
-	apis map[string][]string
+	// account is part of some names that are made from a cluster's.
+	account names.Account
+	// apis holds the kinds that each cluster's add-ons provide, joined.
+	apis map[string]string
 	// dirs holds where the project's own charts are, by their paths.
 	dirs map[string]string
 	// ciphertexts holds the stack file's encrypted values, by key.
 	ciphertexts map[string]string
-	// planned holds every resource, for its cost.
-	planned []resource
+	// cost is nil for a stack that does not exist.
+	cost *cost.Estimate
 	// rings have the clusters under their keys in the stack file.
 	rings []rollout.Ring
 	// renames hold the clusters' keys in the stack file. The maps above go by first keys, as the plan does.
@@ -75,84 +72,29 @@ type Side struct {
 // Output is what a program says of a stack.
 type Output struct {
 	StackFile []byte
-	// Rendered is the folder that render has written.
-	Rendered string
-	Plan     []byte
-	Releases Releases
-	Renames  stackfile.Renames
+	Contents  Contents
+	Plan      *plan.Plan
+	Releases  Releases
+	Renames   stackfile.Renames
+	Account   names.Account
 }
 
-// Read takes a stack apart.
-func Read(out Output) (Side, error) {
-	s := Side{stack: things{}, clusters: map[string]things{}, inside: map[string]things{}, names: map[string]string{}, apis: map[string][]string{}, dirs: map[string]string{}}
-	s.renames = out.Renames
-	p, err := readPlan(out.Plan)
-	if err != nil {
-		return s, err
-	}
-	s.planned = p.Resources
-	for key := range p.Clusters {
+// Read takes a stack apart, which uses up its plan. It prices the stack as on the given day.
+func Read(out Output, today time.Time) (s Side, err error) {
+	s = Side{stack: things{}, clusters: map[string]things{}, inside: map[string]things{}, names: map[string]string{}, apis: map[string]string{}, dirs: map[string]string{}}
+	s.renames, s.account, s.cost = out.Renames, out.Account, new(cost.Of(out.Plan.Resources, today))
+	seen := latest{}
+	for key := range out.Plan.Clusters {
 		s.clusters[key] = things{{Kind: Cluster}: {}}
-	}
-	for key, has := range s.clusters {
-		if err := has.readRendered(filepath.Join(out.Rendered, "clusters", out.Renames.FileKey(key))); err != nil {
+		if err := s.readAddons(key, out, seen); err != nil {
 			return s, err
 		}
-		for name, r := range out.Releases[key] {
-			s.apis[key], r.Provides = append(s.apis[key], r.apis()...), nil
-			s.dirs[r.Path], r.Dir = r.Dir, ""
-			if has[Subject{Kind: Addon, Addon: name}], err = tree.Of(r); err != nil {
-				return s, err
-			}
-		}
 	}
-	for _, r := range p.Resources {
-		s.place(r)
+	for _, r := range out.Plan.Resources {
+		r.Inputs, r.Patched = asPrinted(r.Inputs), asPrinted(r.Patched)
+		s.place(resource(r))
 	}
-	s.placeRings(p)
+	s.placeRings(out.Plan)
 	s.ciphertexts, err = ciphertexts(out.StackFile)
 	return s, err
-}
-
-func (has things) readRendered(dir string) error {
-	entries, err := os.ReadDir(dir)
-	if err != nil && !errors.Is(err, os.ErrNotExist) { // a cluster may have no add-ons
-		return err
-	}
-	for _, entry := range entries {
-		if !entry.IsDir() {
-			continue
-		}
-		name := entry.Name()
-		values, err := readYAML(filepath.Join(dir, name, "values.yaml"))
-		objects, objectsErr := readYAML(filepath.Join(dir, name, "objects.yaml"))
-		if err := errors.Join(err, objectsErr); err != nil {
-			return err
-		}
-		has[Subject{Kind: Addon, Addon: name}] = object{}
-		has[Subject{Kind: Values, Addon: name}] = object{}
-		for _, document := range values {
-			has[Subject{Kind: Values, Addon: name}] = document
-		}
-		for _, o := range objects {
-			has[Subject{Kind: Object, Addon: name, Name: addon.ObjectID(o)}] = o
-		}
-	}
-	return nil
-}
-
-// readYAML keeps nulls, which mean something among Helm values.
-func readYAML(name string) (documents []object, err error) {
-	content, err := os.ReadFile(name)
-	for decoder := yaml.NewDecoder(strings.NewReader(string(content))); err == nil; {
-		var document object
-		if err = decoder.Decode(&document); err == nil {
-			document, err = tree.Of(document)
-			documents = append(documents, document)
-		}
-	}
-	if !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("read what render wrote: %w", err)
-	}
-	return documents, nil
 }

@@ -1,0 +1,63 @@
+package tests
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// changeSharedValue commits a fleet with the whole catalogue, and then changes one value on all of its clusters.
+func (p *project) changeSharedValue(clusters int) {
+	p.setFleet(clusters, wholeCatalogue)
+	p.commitAll()
+	p.setFleet(clusters, strings.Replace(wholeCatalogue, "external-dns: {}", "external-dns: {values: {interval: 2m}}", 1))
+}
+
+// measureDiff is measure for a diff that must find that value.
+func (p *project) measureDiff() cost {
+	p.t.Helper()
+	began := time.Now()
+	r := p.start("diff", "dev", "--base", "HEAD")
+	peak := peakMegabytes(r)
+	r.exits(2, "values of external-dns")
+	return cost{time.Since(began), r.cmd.ProcessState.UserTime() + r.cmd.ProcessState.SystemTime(), peak}
+}
+
+// BenchmarkDiff compares a fleet with a Git revision. Its last part needs helm, and the full charts in KEELSON_TEST_CHARTS.
+func BenchmarkDiff(b *testing.B) {
+	repository := func(b *testing.B, clusters int) *project {
+		p := newProject(b)
+		p.env = append(p.env, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
+		p.runGit("init", "--quiet")
+		p.changeSharedValue(clusters)
+		return p
+	}
+	// The two commands take turns, so that whatever else the machine does slows both.
+	againstPlan := func(b *testing.B, p *project) {
+		var plans, diffs []cost
+		for range 3 {
+			plans, diffs = append(plans, p.measure("plan", "dev")), append(diffs, p.measureDiff())
+		}
+		middle := func(costs []cost) cost {
+			return slices.SortedFunc(slices.Values(costs), func(a, b cost) int { return int(a.cpu - b.cpu) })[len(costs)/2]
+		}
+		plan, diff := middle(plans), middle(diffs)
+		diff.report(b)
+		b.ReportMetric(diff.cpu.Seconds(), "cpu-s")
+		b.ReportMetric(diff.cpu.Seconds()/plan.cpu.Seconds(), "cpu/plan")
+	}
+	b.Run("100", func(b *testing.B) { againstPlan(b, repository(b, 100)) })
+	b.Run("500", func(b *testing.B) { repository(b, 500).measureDiff().report(b) })
+	b.Run("100-charts", func(b *testing.B) {
+		charts := os.Getenv("KEELSON_TEST_CHARTS")
+		if charts == "" {
+			b.Skip("KEELSON_TEST_CHARTS names no folder of the full charts")
+		}
+		p := repository(b, 100)
+		p.useCharts(charts)
+		p.start("diff", "dev", "--base", "HEAD").exits(2, "Manifests on")
+		againstPlan(b, p)
+	})
+}
