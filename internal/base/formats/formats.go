@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"net/url"
 	"regexp"
+	"sync"
 )
 
 // Format is what a text must look like.
@@ -17,9 +18,10 @@ type Format struct {
 	Private bool
 }
 
-// New takes a pattern for the whole text.
+// New takes a pattern for the whole text. It compiles that when it is first needed, since a run needs few of them.
 func New(pattern, what, example string) Format {
-	return Format{matches: regexp.MustCompile(`^(` + pattern + `)$`).MatchString, What: what, Example: example}
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(` + pattern + `)$`) })
+	return Format{matches: func(text string) bool { return compiled().MatchString(text) }, What: what, Example: example}
 }
 
 // Matches reports whether a text has the format.

@@ -18,7 +18,12 @@ func stopCallbacks(ctx *pulumi.Context) {
 	lock.Lock()
 	defer lock.Unlock()
 	stop, ended := hidden[chan bool](ctx, "state", "callbacks", "stop"), hidden[<-chan error](ctx, "state", "callbacks", "handle", "Done")
-	if stop != nil && ended != nil {
+	if stop == nil || ended == nil {
+		return
+	}
+	select {
+	case <-*stop: // A later SDK may stop it by itself.
+	default:
 		close(*stop)
 		go func() { <-*ended }() // Nobody has called the server, so its error does not matter.
 	}

@@ -59,7 +59,10 @@ func outputsOf(pointer reflect.Type) (keys []string) {
 		return known.([]string)
 	}
 	for _, field := range reflect.VisibleFields(pointer.Elem()) {
-		keys = append(keys, field.Tag.Get("pulumi"))
+		key, tagged := field.Tag.Lookup("pulumi")
+		if keys = append(keys, key); tagged && key == "" { // The SDK gives this field all outputs.
+			keys = append(keys, "arn", "keyId", "publicIp", "url", "zoneId", "latestVersion", "nameServers", "domainValidationOptions")
+		}
 	}
 	outputNames.Store(pointer, keys)
 	return keys

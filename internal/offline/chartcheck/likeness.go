@@ -15,8 +15,12 @@ import (
 type likeness struct {
 	// nameless lacks the cluster's name, and the names that Keelson makes for the cluster.
 	nameless chartdir.Rendering
-	// overlong counts the raw values that no label can hold, since one cluster's name may fit where another's does not.
+	// overlong counts the values that no label can hold, since one cluster's name may fit where another's does not.
 	overlong int
+	// oddName says that the cluster's name could not be that of a container.
+	oddName bool
+	// accounts are the service accounts of the add-on's roles, which are looked for in the rendering.
+	accounts string
 }
 
 func (r *release) likeness(values string) likeness {
@@ -28,7 +32,11 @@ func (r *release) likeness(values string) likeness {
 		values = strings.ReplaceAll(values, name, chartdir.AnyCluster)
 	}
 	like.nameless.Values = values
-	tree.EachString(r.RawValues, func(value string) {
+	like.oddName = len(validation.IsDNS1123Label(c.Name)) > 0
+	for _, role := range r.Roles {
+		like.accounts += strings.Join(role.ServiceAccounts, ",") + ";"
+	}
+	tree.EachString(r.values, func(value string) {
 		if len(value) > validation.LabelValueMaxLength {
 			like.overlong++
 		}

@@ -27,3 +27,10 @@ func TestANameThatIsTooLongForALabelIsRefusedOnItsClusterAlone(t *testing.T) {
 	p.clusters = `warehouse: {version: "1.35"}`
 	p.wants(own("a", `values: {label: "${keelson:cluster.name}-`+strings.Repeat("x", 52)+`"}`), "addons.a.values: …the label…(on warehouse)")
 }
+
+func TestANameThatNoContainerCanHaveIsRefusedOnItsClusterAlone(t *testing.T) {
+	p := newProject(t)
+	p.chart("a", "{}", `{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: {{ .Values.name }}, image: i}]}}`)
+	p.clusters = `warehouse: {version: "1.35", existing: Prod_EU}`
+	p.wants(own("a", `values: {name: "${keelson:cluster.name}-proxy"}`), "addons.a.values: …(on warehouse)")
+}
