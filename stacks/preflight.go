@@ -10,6 +10,7 @@ import (
 
 	"github.com/keelson-platform/keelson/internal/base/names"
 	"github.com/keelson-platform/keelson/internal/client/gitrepo"
+	"github.com/keelson-platform/keelson/internal/declare/accounted"
 	"github.com/keelson-platform/keelson/internal/render/apps"
 )
 
@@ -17,7 +18,7 @@ import (
 func (d *deployment) checkRepository() error {
 	used := slices.ContainsFunc(d.Clusters, func(c *Cluster) bool { return c.Delivery != Helm }) ||
 		slices.ContainsFunc(d.Apps, func(a *apps.App) bool { return a.Previews != nil })
-	if d.ctx.DryRun() || !used {
+	if !accounted.Deploys(d.ctx) || !used {
 		return nil
 	}
 	source := d.Spec.GitOps
@@ -41,7 +42,7 @@ func (d *deployment) checkCaller() error {
 	switch {
 	case slices.ContainsFunc(d.admins(), isCaller):
 		d.inCI = isCaller(d.account().Role(d.Spec.IAM.Path, names.DeployRole(d.Name)))
-	case slices.ContainsFunc(d.previewers(), isCaller) && d.ctx.DryRun():
+	case slices.ContainsFunc(d.previewers(), isCaller) && !accounted.Deploys(d.ctx):
 		d.readOnly = true
 	default:
 		d.file.At("access", "admins").Refuse("sign in as one of them, or have one of them add you",

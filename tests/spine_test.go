@@ -45,6 +45,12 @@ func TestShippedDevAndStageFromNothingToNothing(t *testing.T) {
 		}
 		p.ok("status", "dev", "--sandbox")
 	})
+	p.step("an up with nothing to change runs no update", func(t *testing.T) {
+		again := p.startUp("dev")
+		if wantRows(t, again.exits(0, "There is nothing to update"), `shop cert-manager \S+ argocd Synced Healthy`); strings.Contains(again.stderr.String(), "Updating (dev)") {
+			t.Errorf("Pulumi has updated the stack:\n%s", again.stderr.String())
+		}
+	})
 	p.step("the registration holds a role and no token", func(t *testing.T) {
 		var secret struct{ Data struct{ Config []byte } }
 		must(t, p.cluster("dev", "hub").client.Get(t.Context(), argo.Secrets.Named("dev.cluster.shop"), &secret))

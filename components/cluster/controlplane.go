@@ -11,6 +11,7 @@ import (
 
 	"github.com/keelson-platform/keelson/components/awspolicy"
 	"github.com/keelson-platform/keelson/components/network"
+	"github.com/keelson-platform/keelson/internal/declare/accounted"
 	"github.com/keelson-platform/keelson/internal/declare/role"
 )
 
@@ -64,9 +65,14 @@ func (b *builder) declareControlPlane() error {
 		args.PublicAccessCidrs = public
 	}
 	b.setAddressing(args)
+	transforms := []pulumi.ResourceTransform{b.configure, harden(b.args.Protect), nameSpareGroup(b.args.Prefix), disconnectSpareProvider}
+	if len(public) > 0 && !b.ctx.DryRun() && accounted.From(b.ctx).IsSilent(b.name) {
+		// pulumi-eks would poll a public endpoint for five minutes, so it is not told that there is one.
+		args.EndpointPublicAccess, transforms = pulumi.Bool(false), append(transforms, keepPublicEndpoint)
+	}
 	component, err := eks.NewCluster(b.ctx, b.name, args, b.parent(),
 		pulumi.DependsOn(slices.Concat(serviceRole.Ready, b.neededByAutoNodes(), []pulumi.Resource{logs})),
-		pulumi.Transforms([]pulumi.ResourceTransform{b.configure, harden(b.args.Protect), nameSpareGroup(b.args.Prefix), disconnectSpareProvider}))
+		pulumi.Transforms(transforms))
 	if err != nil {
 		return err
 	}

@@ -38,6 +38,15 @@ func harden(protect bool) pulumi.ResourceTransform {
 	}
 }
 
+// keepPublicEndpoint turns on the public endpoint of the EKS cluster inside pulumi-eks.
+func keepPublicEndpoint(_ context.Context, resource *pulumi.ResourceTransformArgs) *pulumi.ResourceTransformResult {
+	if resource.Type != urns.EKSCluster {
+		return nil
+	}
+	amend(resource.Props, "vpcConfig", "endpointPublicAccess", pulumi.Bool(true))
+	return &pulumi.ResourceTransformResult{Props: resource.Props, Opts: resource.Opts}
+}
+
 // nameSpareGroup names the security group that pulumi-eks makes for self-managed nodes, if EC2 would refuse the
 // generated name, which starts with the cluster's key. No node uses that group.
 func nameSpareGroup(cluster string) pulumi.ResourceTransform {

@@ -49,7 +49,7 @@ func Connect(kubeconfig string) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the kubeconfig: %w", err)
 	}
-	signIn(config)
+	signIn(config, kubeconfig)
 	client, err := newClient(config)
 	if err != nil {
 		return nil, err

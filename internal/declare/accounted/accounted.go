@@ -10,6 +10,7 @@ import (
 type (
 	contextKey struct{}
 	refreshKey struct{}
+	deployKey  struct{}
 )
 
 // With returns a context for a program whose caller has made the account, has shown it, and sees to its refusals.
@@ -30,6 +31,14 @@ func WithRefresh(ctx *pulumi.Context, refresh bool) *pulumi.Context {
 
 // Refreshes reports whether the program's caller has Pulumi read the resources first.
 func Refreshes(ctx *pulumi.Context) bool { return ctx.Value(refreshKey{}) == true }
+
+// WithDeploy returns a context that says whether a preview is the first step of an update.
+func WithDeploy(ctx *pulumi.Context, deploys bool) *pulumi.Context {
+	return ctx.WithValue(deployKey{}, deploys)
+}
+
+// Deploys reports whether this run is an update, or the preview that starts one. That preview may be all that runs.
+func Deploys(ctx *pulumi.Context) bool { return !ctx.DryRun() || ctx.Value(deployKey{}) == true }
 
 // Import returns the options of a release or an object, by its name in Pulumi. One that is being taken over is imported,
 // and is retained until its first update has succeeded. A preview imports nothing, since it would print what it reads.

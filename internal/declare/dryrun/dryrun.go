@@ -47,6 +47,8 @@ type Resource struct {
 	// Unpatched and Ignored are its inputs, and the paths whose changes Pulumi ignores, before the stack's transforms.
 	Unpatched map[string]any `json:"-"`
 	Ignored   []string       `json:"-"`
+
+	lasting lasting
 }
 
 // Secret stands for a secret in a resource's inputs.

@@ -120,6 +120,7 @@ func (m *mocks) describe(args pulumi.MockResourceArgs) Resource {
 		DeletedWith: call.GetDeletedWith(),
 		Custom:      args.Custom, Ties: call.GetPropertyDependencies()["metadata"].GetUrns(),
 		Read: read != nil, Args: m.given(args.TypeToken, args.Name).Args, Ignored: call.GetIgnoreChanges(),
+		lasting: lastingOf(call),
 	}
 	for _, alias := range call.GetAliases() {
 		spec, formerParent := alias.GetSpec(), ""

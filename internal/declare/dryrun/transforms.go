@@ -89,9 +89,10 @@ func (m *mocks) apply(transforms []pulumi.ResourceTransform, r *Resource, inputs
 		if inputs, err = m.encode(result.Props); err != nil {
 			return nil, nil, err
 		}
+		r.lasting.transformed = r.lasting.transformed || !sameLasting(opts, &result.Opts)
 		opts, r.Inputs = &result.Opts, inputs.MapRepl(nil, readable)
 	}
-	r.Protect, r.Retained = opts.Protect, opts.RetainOnDelete
+	r.Protect, r.Retained, r.lasting.ignored = opts.Protect, opts.RetainOnDelete, opts.IgnoreChanges
 	return inputs, opts.IgnoreChanges, nil
 }
 

@@ -25,11 +25,14 @@ var oldestCLI = semver.MustParse("3.218.0")
 type command struct {
 	path    string
 	version semver.Version
-	// updating is set during Up.
-	updating bool
+	// opened is set after Open, and updating during Up.
+	opened, updating bool
 	// guard, if set, watches over the operations on backend.
 	guard   *statestore.Guard
 	backend string
+	// kubeconfigs are those of the clusters in the state, as it was last read.
+	kubeconfigs []string
+	tuning      Tuning
 }
 
 // Version returns that of the Pulumi CLI on PATH, unless it is too old.
@@ -70,11 +73,23 @@ type call struct {
 }
 
 func (c *command) Run(ctx context.Context, dir string, stdin io.Reader, stdouts, stderrs []io.Writer, env []string, args ...string) (string, string, int, error) {
-	// An update by the Automation API ends with three runs that each read and decrypt the state, for a result that Up drops.
-	if c.updating && args[0] == "stack" && (args[1] == "output" || args[1] == "history") {
+	// The Automation API opens a stack by selecting it, which no later run needs. It ends an update with three runs that
+	// each read and decrypt the state, for a result that Up drops.
+	if args[0] == "stack" && (!c.opened && args[1] == "select" || c.updating && (args[1] == "output" || args[1] == "history")) {
 		return "null", "", 0, nil
 	}
 	k := call{dir: dir, stdin: stdin, stdouts: stdouts, stderrs: stderrs, env: env, args: args}
+	if args[0] == "preview" || lockingOperations[args[0]] != "" { // These start plugins.
+		shims, err := newShims(ctx, c.kubeconfigs)
+		if err != nil {
+			return "", "", -1, err
+		}
+		defer shims.remove()
+		if args[0] == "preview" || args[0] == "up" {
+			shims.askVersions(ctx)
+		}
+		k.env = slices.Concat(shims.env, c.tuning.variables(len(c.kubeconfigs)), env)
+	}
 	if c.guards(k) {
 		return c.runGuarded(ctx, k)
 	}
@@ -85,9 +100,7 @@ func (c *command) run(ctx context.Context, k call) (string, string, int, error) 
 	var stdout, stderr strings.Builder
 	cmd := exec.Command(c.path, append([]string{"--non-interactive"}, k.args...)...) //nolint:noctx // it must outlive an interrupt
 	cmd.Dir, cmd.Stdin = k.dir, k.stdin
-	shim, forget := rememberAWSVersion()
-	defer forget()
-	cmd.Env = slices.Concat(os.Environ(), []string{"PULUMI_AUTOMATION_API=true", "PULUMI_SKIP_UPDATE_CHECK=true"}, shim, k.env)
+	cmd.Env = slices.Concat(os.Environ(), []string{"PULUMI_AUTOMATION_API=true", "PULUMI_SKIP_UPDATE_CHECK=true"}, k.env)
 	cmd.Stdout, cmd.Stderr = io.MultiWriter(append(k.stdouts, &stdout)...), io.MultiWriter(append(k.stderrs, &stderr)...)
 	// In the terminal's group it would see each Ctrl-C twice, and the second one means to stop at once.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

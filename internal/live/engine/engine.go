@@ -23,7 +23,7 @@ type Stack struct {
 	program   pulumi.RunFunc
 }
 
-// Open selects a stack. The folder holds Pulumi.yaml and the stack's file.
+// Open does not ask the backend whether it has the stack: Find does. The folder holds Pulumi.yaml and the stack's file.
 func Open(ctx context.Context, dir, name string, program pulumi.RunFunc) (*Stack, error) {
 	cli, err := findCommand(ctx)
 	if err != nil {
@@ -34,10 +34,17 @@ func Open(ctx context.Context, dir, name string, program pulumi.RunFunc) (*Stack
 		return nil, err
 	}
 	inline, err := auto.SelectStack(ctx, name, workspace)
-	if auto.IsSelectStack404Error(err) {
-		return nil, ErrNoStack
-	}
+	cli.opened = true
 	return &Stack{name: name, dir: dir, cli: cli, inline: inline, program: program}, err
+}
+
+// Find returns ErrNoStack if Pulumi finds no such stack in the backend.
+func (s *Stack) Find(ctx context.Context) error {
+	err := s.inline.Workspace().SelectStack(ctx, s.name)
+	if auto.IsSelectStack404Error(err) {
+		return ErrNoStack
+	}
+	return err
 }
 
 // errPrinted marks the failure of a run whose output the user has seen, and in which Pulumi has said what went wrong.

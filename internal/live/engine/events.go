@@ -13,7 +13,7 @@ import (
 func collect() (chan events.EngineEvent, func() Findings) {
 	stream, ended, collected := make(chan events.EngineEvent), make(chan struct{}), make(chan Findings)
 	go func() {
-		found := Findings{Changes: []Change{}}
+		found := Findings{Changes: []Change{}, Idle: true}
 		defer func() { collected <- found }()
 		for {
 			select {

@@ -35,6 +35,8 @@ type Findings struct {
 	Changes []Change
 	// Errors are the engine's messages, from which it has taken the stack's secrets.
 	Errors []string
+	// Idle says that the preview shows nothing for an update to write either.
+	Idle bool
 
 	unreadable error
 }
@@ -73,6 +75,7 @@ func (f *Findings) add(event events.EngineEvent) {
 	if event.Error != nil {
 		f.unreadable = event.Error
 	}
+	f.Idle = f.Idle && !rewrites(event)
 	if d := event.DiagnosticEvent; d != nil && d.Severity == "error" {
 		message := strings.TrimSpace(colors.Never.Colorize(d.Message))
 		if urn := resource.URN(d.URN); urn.IsValid() && urn.Type() != resource.RootStackType {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 
+	"github.com/keelson-platform/keelson/internal/base/kubeconfig"
+	"github.com/keelson-platform/keelson/internal/base/tree"
 	"github.com/keelson-platform/keelson/internal/base/urns"
 )
 
@@ -49,14 +51,25 @@ func (c *command) checkpoint(ctx context.Context, dir, stack string) (exported c
 	return exported, err
 }
 
+// resources spares a run of Pulumi wherever Keelson can read the backend itself.
+func (s *Stack) resources(ctx context.Context) ([]apitype.ResourceV3, error) {
+	if s.cli.guard != nil {
+		return s.cli.guard.Resources(ctx)
+	}
+	exported, err := s.cli.checkpoint(ctx, s.dir, s.name)
+	return exported.Deployment.Resources, err
+}
+
 // State reads the stack's state.
 func (s *Stack) State(ctx context.Context) (state State, err error) {
-	exported, err := s.cli.checkpoint(ctx, s.dir, s.name)
-	if err != nil {
+	if state.All, err = s.resources(ctx); err != nil {
 		return state, err
 	}
-	state.All = exported.Deployment.Resources
+	s.cli.kubeconfigs = nil
 	for _, r := range state.All {
+		if text := tree.Get[string](r.Inputs, "kubeconfig"); r.Type == urns.KubernetesProvider && kubeconfig.Parse(text).Name != "" {
+			s.cli.kubeconfigs = append(s.cli.kubeconfigs, text)
+		}
 		if r.Type == urns.Stack {
 			encoded, _ := json.Marshal(r.Outputs) // they were decoded from JSON
 			err = json.Unmarshal(encoded, &state.Outputs)

@@ -22,6 +22,8 @@ type Options struct {
 	Diff bool
 	// Quiet prints nothing of a preview.
 	Quiet bool
+	// Deploys says that a preview is that of an update, and so refuses what only the update would.
+	Deploys bool
 	// Refresh reads every resource first, so that what was changed or deleted by hand is put back.
 	Refresh bool
 	// Force takes back the fields of Kubernetes objects that another field manager has taken.
@@ -62,7 +64,7 @@ func (s *Stack) prepare(o Options) {
 		if targets, _ := o.selection(); len(targets) > 0 {
 			ctx = certificate.KeepName(ctx)
 		}
-		ctx = accounted.WithRefresh(ctx, o.Refresh)
+		ctx = accounted.WithDeploy(accounted.WithRefresh(ctx, o.Refresh), o.Deploys)
 		return s.program(accounted.With(upgrades.With(ctx, o.Upgrades), o.Account))
 	})
 	for _, name := range kubernetesSwitches {

@@ -14,6 +14,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/config"
 
 	"github.com/keelson-platform/keelson/internal/base/options"
+	"github.com/keelson-platform/keelson/internal/client/ekstoken"
+	"github.com/keelson-platform/keelson/internal/client/kube"
 	"github.com/keelson-platform/keelson/internal/live/bootstrap"
 	"github.com/keelson-platform/keelson/stacks"
 )
@@ -79,5 +81,6 @@ func (s Site) Enter(ctx context.Context) (aws.Config, error) {
 	if err != nil {
 		return cfg, fmt.Errorf("read the AWS configuration: %w", err)
 	}
+	kube.SignWith(ekstoken.Signer{AWS: cfg}.Sign)
 	return cfg, nil
 }

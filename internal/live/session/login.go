@@ -29,6 +29,14 @@ func checkCredentials(cfg aws.Config) error {
 	return nil
 }
 
+// usesProcess reports whether the configuration's profile can get its credentials from a program.
+func usesProcess(cfg aws.Config) bool {
+	return slices.ContainsFunc(cfg.ConfigSources, func(source any) bool {
+		profile, isProfile := source.(config.SharedConfig)
+		return isProfile && hasProcess(&profile)
+	})
+}
+
 // hasProcess reports whether the profile at the start of a chain of roles has a process, on which an older SDK falls back.
 func hasProcess(profile *config.SharedConfig) bool {
 	for profile.Source != nil {

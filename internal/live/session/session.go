@@ -53,12 +53,16 @@ func (b *Backend) open(ctx context.Context, purpose Purpose) (*Session, error) {
 	if present != nil && present.Damage != "" {
 		return nil, b.Damaged(present)
 	}
+	if err == nil && present == nil { // It may be in Pulumi's old layout.
+		err = opened.Find(ctx)
+	}
 	if errors.Is(err, engine.ErrNoStack) {
 		return nil, b.Missing(ctx)
 	}
 	if err := cmp.Or(err, readErr, lockErr); err != nil {
 		return nil, err
 	}
+	opened.Tune(engine.Tuning{Clusters: len(b.stack.Clusters), OwnPrograms: len(b.stack.Extensions()) > 0 || usesProcess(b.AWS)})
 	secretsErr := b.CheckSecretsProvider(present)
 	s := &Session{Stack: b.stack, Site: b.Site, project: b.project, pulumi: opened}
 	s.guard.fit = func() error { return errors.Join(checkPlugins(), secretsErr, credentialsErr) }

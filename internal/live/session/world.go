@@ -5,8 +5,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+
 	"github.com/keelson-platform/keelson/components/addon"
 	"github.com/keelson-platform/keelson/internal/client/kube"
+	"github.com/keelson-platform/keelson/internal/declare/accounted"
+	"github.com/keelson-platform/keelson/internal/declare/dryrun"
 	"github.com/keelson-platform/keelson/internal/live/drift"
 	"github.com/keelson-platform/keelson/internal/live/engine"
 	"github.com/keelson-platform/keelson/internal/live/workflow"
@@ -26,8 +30,21 @@ type world struct{ *Session }
 
 func (w world) Account(ctx context.Context, state engine.State) *ledger.Account {
 	account := ledger.CompareWithin(ledger.Deployed(w.Name, state.All), ledger.Declared(w.Stack), w.limit(state))
+	account.Knock(ctx)
+	for _, silent := range account.Silent { // The survey may wait for it much longer.
+		w.project.say("warning: the cluster %s does not answer: %v", silent.Name, silent.Reason)
+	}
 	account.Survey(ctx)
 	return account
+}
+
+func (w world) Recorded(state engine.State, account *ledger.Account) bool {
+	// An update clears what a killed run has left. An extension may do in an update what no preview shows.
+	if w.guard.state == nil || w.guard.state.Interrupted() != "" || len(w.Extensions()) > 0 {
+		return false
+	}
+	declared, err := dryrun.SettingOf(w.Stack).Run(func(ctx *pulumi.Context) error { return w.Declare(accounted.With(ctx, account)) })
+	return err == nil && declared.CheckRecorded(state.All) == nil
 }
 
 func (w world) Teardown(state engine.State, keys []string) workflow.Teardown {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/pulumi/pulumi/sdk/v3/go/common/apitype"
 	"github.com/pulumi/pulumi/sdk/v3/go/common/resource"
 )
 
@@ -20,7 +21,9 @@ const (
 
 // Guard watches over the operations of one command, from the checkpoint that the command read at its start.
 type Guard struct {
-	store       *Store
+	store *Store
+	// read is the checkpoint that was read last, and etag that of the one which the command goes by.
+	read        *Checkpoint
 	etag        string
 	interrupted string
 	unsettled   bool
@@ -31,7 +34,7 @@ type Guard struct {
 // Guard returns one for a command that has read a checkpoint.
 func (s *Store) Guard(seen *Checkpoint) *Guard {
 	unsettled := slices.ContainsFunc(seen.Pending, func(o Operation) bool { return o.Creates() && onAWS(o.URN) && !seen.Has(o.URN) })
-	return &Guard{s, seen.etag, s.Interrupted(seen), unsettled, slices.ContainsFunc(seen.Pending, Operation.CreatesObject)}
+	return &Guard{s, seen, seen.etag, s.Interrupted(seen), unsettled, slices.ContainsFunc(seen.Pending, Operation.CreatesObject)}
 }
 
 // Check refuses a stack that is locked, or that another has changed: what was previewed and confirmed no longer holds.
@@ -51,6 +54,35 @@ func (g *Guard) Check(ctx context.Context) error {
 		who = fmt.Sprintf(". The last entry of its history is the %s of %s at %s", last.Kind, cmp.Or(last.Caller, "plain pulumi"), last.Started.Format(time.RFC3339))
 	}
 	return fmt.Errorf("%s has changed since this command read it%s.\nSee `keelson state %[1]s`, and run the command again", s.Stack, who)
+}
+
+// Resources returns those of the present checkpoint, with their secrets encrypted. It downloads that only if it is new.
+func (g *Guard) Resources(ctx context.Context) ([]apitype.ResourceV3, error) {
+	now, err := g.store.present(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case now.Key == nil:
+		return nil, fmt.Errorf("the checkpoint of %s has been deleted: see `keelson state %[1]s`", g.store.Stack)
+	case aws.ToString(now.ETag) != g.read.etag:
+		newer, err := g.store.read(ctx, *now.Key, "")
+		if err == nil {
+			err = g.store.Damaged(newer)
+		}
+		if err != nil {
+			return nil, err
+		}
+		g.read = newer
+	}
+	var file struct {
+		Checkpoint struct {
+			Latest struct{ Resources []apitype.ResourceV3 }
+		}
+	}
+	if err := codecOf(g.read.content).Unmarshal(g.read.content, &file); err != nil {
+		return nil, fmt.Errorf("decode the checkpoint of %s: %w", g.store.Stack, err)
+	}
+	return file.Checkpoint.Latest.Resources, nil
 }
 
 // CatchUp takes the present checkpoint for the command's own work.

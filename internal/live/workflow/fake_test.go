@@ -57,6 +57,10 @@ type fake struct {
 	shared []engine.Change
 	// phases are those of twoRings.
 	phases []rollout.Phase
+	// idle is what the preview says, and unrecorded that the state lacks an option.
+	idle, unrecorded bool
+	// silent holds the clusters that do not answer, and spared those of them that the update is told of.
+	silent, spared []ledger.Silent
 	// interruptAt names the step during which the user presses Ctrl-C.
 	interruptAt string
 
@@ -138,12 +142,17 @@ func (f *fake) Preview(_ context.Context, o engine.Options) (engine.Findings, er
 	if f.met != nil {
 		o.Account.Adoptions = []*adoption.Adoption{f.met}
 	}
-	return engine.Findings{Changes: f.changes}, f.step("preview", describe(o)...)
+	return engine.Findings{Changes: f.changes, Idle: f.idle}, f.step("preview", describe(o)...)
 }
 
-func (f *fake) Up(_ context.Context, o engine.Options) error { return f.step("up", describe(o)...) }
-func (f *fake) Reread(_ context.Context, urn string) error   { return f.step("reread", urn) }
-func (f *fake) PreviewDestroy(context.Context) error         { return f.step("preview") }
+func (f *fake) Up(_ context.Context, o engine.Options) error {
+	f.spared = o.Account.Silent
+	return f.step("up", describe(o)...)
+}
+
+func (f *fake) Recorded(engine.State, *ledger.Account) bool { return !f.unrecorded }
+func (f *fake) Reread(_ context.Context, urn string) error  { return f.step("reread", urn) }
+func (f *fake) PreviewDestroy(context.Context) error        { return f.step("preview") }
 
 func (f *fake) Destroy(_ context.Context, first func() error) error {
 	if err := f.step("lock"); err != nil {
@@ -193,7 +202,12 @@ func (f *fake) Account(context.Context, engine.State) *ledger.Account {
 	if f.dropped {
 		declared = declared[:1]
 	}
-	return ledger.CompareWithin(ledger.Inventory{Sites: sites, Things: deployed}, ledger.Inventory{Sites: sites, Things: declared, Production: f.production}, f.limit)
+	if f.idle {
+		deployed = declared
+	}
+	account := ledger.CompareWithin(ledger.Inventory{Sites: sites, Things: deployed}, ledger.Inventory{Sites: sites, Things: declared, Production: f.production}, f.limit)
+	account.Silent = slices.Clone(f.silent)
+	return account
 }
 
 func (f *fake) Teardown(_ engine.State, keys []string) Teardown { return fakeTeardown{f, keys} }

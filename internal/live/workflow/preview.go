@@ -37,6 +37,8 @@ type Preview struct {
 	Refusals []ledger.Refusal
 	// LeftOut is nil unless the update is limited to some clusters.
 	LeftOut *LeftOut
+
+	state engine.State
 }
 
 // Preview shows what an update loses, and then has Pulumi preview it. It changes nothing, and takes no lock. After a
@@ -46,7 +48,7 @@ func (s Stack) Preview(ctx context.Context, u Update) (p Preview, err error) {
 	if err != nil {
 		return p, err
 	}
-	p.Account = s.World.Account(ctx, state)
+	p.state, p.Account = state, s.World.Account(ctx, state)
 	s.show(ledger.Heading, p.Account.Paragraphs())
 	if refusals := p.Account.Refusals(u.Allowed); slices.ContainsFunc(refusals, isFatal) {
 		return p, ledger.Refuse(refusals)

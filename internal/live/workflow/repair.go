@@ -55,6 +55,16 @@ func (s Stack) Repair(ctx context.Context, u Update) (*Outcome, error) {
 	return outcome, s.awaitClean(ctx, deployed, min(repairWait, u.Timeout))
 }
 
+// update previews a repair, and makes it.
+func (s Stack) update(ctx context.Context, u Update, repairs drift.Report) error {
+	u.Upgrades = repairs.Upgrades()
+	preview, err := s.vet(ctx, u)
+	if err != nil {
+		return err
+	}
+	return s.carryOut(ctx, u, preview, repairs)
+}
+
 // rebuild forgets the clusters that are gone, and then updates: those that the stack file still has are made again.
 // It is done if it has done that, and no drift is left.
 func (s Stack) rebuild(ctx context.Context, u Update) (outcome *Outcome, done bool, err error) {

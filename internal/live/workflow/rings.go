@@ -87,7 +87,11 @@ func (s Stack) runEngine(ctx context.Context, u Update) error {
 func (s Stack) stopped(ctx context.Context) (*Outcome, error) {
 	s.Say("The rollout has stopped, as asked, which is the error that Pulumi reports. Applications, removals and the later rings "+
 		"follow with the next `keelson up %s`.", s.Name)
-	state, f, err := s.readFleet(ctx)
+	state, err := s.Engine.State(ctx)
+	if err != nil {
+		return nil, err
+	}
+	f, err := s.World.Fleet(state.Outputs)
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,19 @@ func (s Stack) Up(ctx context.Context, u Update) (*Outcome, error) {
 	if err := s.begin(ctx); err != nil {
 		return nil, err
 	}
-	if err := s.update(ctx, u, drift.Report{}); errors.Is(err, rollout.ErrStopped) {
+	preview, err := s.vet(ctx, u)
+	if err != nil {
+		return nil, err
+	}
+	u.Account = preview.Account
+	if s.needsNoUpdate(u, preview) {
+		if err := s.Guard.MayUpdate(ctx); err != nil { // Another run may have begun during the preview.
+			return nil, err
+		}
+		s.Say("There is nothing to update.")
+		return s.settleFrom(ctx, u, preview.state)
+	}
+	if err := s.carryOut(ctx, u, preview, drift.Report{}); errors.Is(err, rollout.ErrStopped) {
 		return s.stopped(ctx)
 	} else if err != nil {
 		return nil, err
@@ -38,17 +50,26 @@ func (s Stack) Up(ctx context.Context, u Update) (*Outcome, error) {
 	return s.settle(ctx, u)
 }
 
-// update previews first, since that is where changes to what runs are refused. Nothing changes before the answer.
-func (s Stack) update(ctx context.Context, u Update, repairs drift.Report) error {
-	u.Upgrades = repairs.Upgrades()
+// vet previews an update, since that is where changes to what runs are refused.
+func (s Stack) vet(ctx context.Context, u Update) (Preview, error) {
+	u.Deploys = true
 	preview, err := s.Preview(ctx, u)
 	if err != nil {
-		return err
+		return preview, err
 	}
-	if err := ledger.Refuse(preview.Refusals); err != nil {
-		return err
-	}
+	return preview, ledger.Refuse(preview.Refusals)
+}
+
+// needsNoUpdate reports whether running the program a second time would leave both the world and the state as they are.
+func (s Stack) needsNoUpdate(u Update, p Preview) bool {
+	whole := !u.Refresh && !s.Limited && s.Rollout.Through == nil
+	return whole && p.Idle && len(p.Account.Losses)+len(p.Account.Taken()) == 0 && s.World.Recorded(p.state, p.Account)
+}
+
+// carryOut makes the update that was previewed. Nothing changes before the answer.
+func (s Stack) carryOut(ctx context.Context, u Update, preview Preview, repairs drift.Report) error {
 	u.Account = preview.Account
+	u.Account.Silent = staySilent(u.Account.Silent, preview.Changes)
 	going, losses, err := s.surveyGoing(ctx, preview.Changes)
 	if err != nil {
 		return err
@@ -144,42 +165,12 @@ func (s Stack) clearAndUpdate(ctx context.Context, u Update, going Teardown) err
 	return s.handOverAndUpdate(ctx, u)
 }
 
-// readFleet returns the state that an update has left, and the fleet that its outputs lead to.
-func (s Stack) readFleet(ctx context.Context) (engine.State, Fleet, error) {
-	state, err := s.Engine.State(ctx)
-	if err != nil {
-		return state, nil, err
-	}
-	f, err := s.World.Fleet(state.Outputs)
-	return state, f, err
-}
-
-// settle follows an update until the fleet is healthy.
-func (s Stack) settle(ctx context.Context, u Update) (*Outcome, error) {
-	state, f, err := s.readFleet(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if !s.Limited { // Both steps act on every cluster's Applications.
-		if err := f.Tidy(ctx); err != nil {
-			s.Say("warning: cannot tidy the stack's Applications: %v", err)
-		}
-		// Otherwise an application could be called healthy at the commit before the one that is being deployed.
-		if err := f.RefreshApps(ctx); err != nil {
-			s.Say("warning: cannot refresh the applications: %v", err)
-		}
-	}
-	rows, err := f.Await(ctx, fleet.Wait{
-		Timeout: u.Timeout,
-		Excused: func(r fleet.Row) bool {
-			return u.NoWait || s.NoFlux && r.LacksFlux() || s.Limited && r.App != ""
-		},
-		Say: func(line string) { s.Say("  %s", line) },
+// staySilent leaves out the clusters whose control plane an update changes. That may be what lets the caller in again.
+func staySilent(silent []ledger.Silent, changes []engine.Change) []ledger.Silent {
+	return slices.DeleteFunc(silent, func(cluster ledger.Silent) bool {
+		return slices.ContainsFunc(changes, func(c engine.Change) bool {
+			urn := resource.URN(c.URN)
+			return urn.Type() == urns.EKSCluster && urns.KeyOfControlPlane(urn.Name()) == cluster.Key
+		})
 	})
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	s.finishAdoptions(ctx, f, rows)
-	rings, unread := s.World.Progress(state)
-	return &Outcome{Outputs: state.Outputs, Rows: rows, Rings: rings}, errors.Join(err, unread)
 }

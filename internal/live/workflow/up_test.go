@@ -38,16 +38,20 @@ func TestTheOrderOfUp(t *testing.T) {
 		errors  []string
 		outcome bool
 	}{
-		"an edit is previewed and confirmed":  {fake: fake{changes: edit}, steps: "guard preview ask up" + settles, outcome: true},
-		"no change needs no question":         {steps: "guard preview up" + settles, outcome: true},
-		"a locked stack is not previewed":     {fake: fake{fails: []string{"guard"}}, steps: "guard", errors: []string{"guard failed"}},
-		"a failed preview stops it":           {fake: fake{changes: edit, fails: []string{"preview"}}, steps: "guard preview", errors: []string{"preview failed"}},
-		"a no stops it":                       {fake: fake{changes: edit, fails: []string{"ask"}}, steps: "guard preview ask", errors: []string{"ask failed"}},
-		"a failed update is not waited for":   {fake: fake{changes: edit, fails: []string{"up"}}, steps: "guard preview ask up", errors: []string{"up failed"}},
-		"an unhealthy fleet is still shown":   {fake: fake{fails: []string{"await"}}, steps: "guard preview up" + settles, errors: []string{"await failed"}, outcome: true},
-		"an interrupted wait shows nothing":   {fake: fake{interruptAt: "await"}, steps: "guard preview up" + settles, errors: []string{"canceled"}},
-		"tidying the hub may fail":            {fake: fake{fails: []string{"tidy", "refresh-apps"}}, steps: "guard preview up" + settles, outcome: true},
-		"an unnamed cluster is refused first": {fake: fake{changes: replacement}, steps: "guard preview show", errors: []string{"--allow-delete cluster/shop"}},
+		"an edit is previewed and confirmed":   {fake: fake{changes: edit}, steps: "guard preview ask up" + settles, outcome: true},
+		"no change needs no question":          {steps: "guard preview up" + settles, outcome: true},
+		"nothing to write needs no update":     {fake: fake{idle: true}, steps: "guard preview guard" + settles, outcome: true},
+		"unless the state lacks an option":     {fake: fake{idle: true, unrecorded: true}, steps: "guard preview up" + settles, outcome: true},
+		"or a refresh is asked for":            {fake: fake{idle: true}, update: Update{Options: engine.Options{Refresh: true}}, steps: "guard preview up" + settles, outcome: true},
+		"another run outdates an idle preview": {fake: fake{idle: true, fails: []string{"guard#2"}}, steps: "guard preview guard", errors: []string{"guard failed"}},
+		"a locked stack is not previewed":      {fake: fake{fails: []string{"guard"}}, steps: "guard", errors: []string{"guard failed"}},
+		"a failed preview stops it":            {fake: fake{changes: edit, fails: []string{"preview"}}, steps: "guard preview", errors: []string{"preview failed"}},
+		"a no stops it":                        {fake: fake{changes: edit, fails: []string{"ask"}}, steps: "guard preview ask", errors: []string{"ask failed"}},
+		"a failed update is not waited for":    {fake: fake{changes: edit, fails: []string{"up"}}, steps: "guard preview ask up", errors: []string{"up failed"}},
+		"an unhealthy fleet is still shown":    {fake: fake{fails: []string{"await"}}, steps: "guard preview up" + settles, errors: []string{"await failed"}, outcome: true},
+		"an interrupted wait shows nothing":    {fake: fake{interruptAt: "await"}, steps: "guard preview up" + settles, errors: []string{"canceled"}},
+		"tidying the hub may fail":             {fake: fake{fails: []string{"tidy", "refresh-apps"}}, steps: "guard preview up" + settles, outcome: true},
+		"an unnamed cluster is refused first":  {fake: fake{changes: replacement}, steps: "guard preview show", errors: []string{"--allow-delete cluster/shop"}},
 		"so is an unnamed release in production": {
 			fake: fake{changes: []engine.Change{{Op: "delete", URN: shopRelease}}, production: true}, steps: "guard preview show", errors: []string{"--remove-addon kyverno"},
 		},
@@ -122,6 +126,16 @@ func TestWhatUpDoesNotWaitFor(t *testing.T) {
 			f.wait.Excused(fleet.Row{Delivery: gitops.ByFlux, App: "a", Reason: `no matches for kind "Certificate"`}) != c.excusesFlux ||
 			f.wait.Excused(fleet.Row{Delivery: gitops.ByFlux, App: "a", Reason: "kustomization path not found"}) != c.noWait {
 			t.Errorf("%+v: %v", c, err)
+		}
+	}
+}
+
+func TestASilentClusterIsWaitedForOnlyIfItsControlPlaneChanges(t *testing.T) {
+	for urn, spared := range map[string]int{shopRelease: 1, shopPlane: 0} {
+		f := fake{changes: []engine.Change{{Op: "update", URN: urn}}, silent: []ledger.Silent{{Key: "shop"}}}
+		s, ctx := f.stack(t)
+		if _, err := s.Up(ctx, Update{}); err != nil || len(f.spared) != spared || f.wait.CutOff("shop") != (spared > 0) {
+			t.Errorf("after a change to %s, the update spared %v: %v", urn, f.spared, err)
 		}
 	}
 }

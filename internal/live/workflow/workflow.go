@@ -82,6 +82,8 @@ type Guard interface {
 type World interface {
 	// Account compares a state with the stack file, and asks the clusters what that loses.
 	Account(context.Context, engine.State) *ledger.Account
+	// Recorded reports whether a state has all options of the stack's resources, of which a preview shows only some.
+	Recorded(engine.State, *ledger.Account) bool
 	// Teardown is that of the clusters with these keys.
 	Teardown(state engine.State, keys []string) Teardown
 	// Remains is that of all clusters of an earlier state, in what a destroy has left of it.

@@ -22,15 +22,18 @@ type Wait struct {
 	AddonsOnly bool
 	// Excused, if set, picks the rows that are not waited for.
 	Excused func(Row) bool
+	// CutOff, if set, picks the clusters that were out of reach already. The wait fails once only those are left, if they still are.
+	CutOff func(key string) bool
 	// Say, if set, is told of each row that is waited for, whenever that changes.
 	Say func(line string)
 }
 
 // Await helps the fleet along until every row has settled, and returns the rows as it last saw them. It looks at least
-// once. It fails when the time runs out, or as soon as all that is left needs a repair.
+// once. It fails when the time runs out, or as soon as no wait can mend what is left.
 func (f Fleet) Await(ctx context.Context, w Wait) ([]Row, error) {
 	var rows, pending []Row
 	var renewed bool
+	var down map[string]bool
 	nudger, said := f.newNudger(), map[string]string{}
 	say := func(key, line string) {
 		if w.Say != nil && said[key] != line {
@@ -58,13 +61,22 @@ func (f Fleet) Await(ctx context.Context, w Wait) ([]Row, error) {
 			}
 		}
 		renewed = renewed || f.renewKeys(ctx, pending, say)
-		return !slices.ContainsFunc(pending, func(r Row) bool { return !r.needsRepair }), nil
+		down = map[string]bool{}
+		for _, r := range pending {
+			if r.Health == Unreachable && w.CutOff != nil && w.CutOff(r.Cluster) {
+				down[r.Cluster] = true
+			}
+		}
+		return !slices.ContainsFunc(pending, func(r Row) bool { return !r.needsRepair && !down[r.Cluster] }), nil
 	})
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case err != nil:
 		return rows, fmt.Errorf("the fleet is not healthy after %s:%s", w.Timeout, f.indented(pending))
+	case len(down) > 0:
+		return rows, fmt.Errorf("the fleet is not healthy:%s\nA cluster does not answer. Check that keelson:access admits your address, "+
+			"and run `keelson drift %s` to see whether something in AWS was changed", f.indented(pending), f.Stack)
 	case len(pending) > 0:
 		return rows, fmt.Errorf("the fleet is not healthy, and needs `keelson up %s --repair`:%s", f.Stack, f.indented(pending))
 	}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -50,5 +51,19 @@ func TestAwaitReportsAnExcusedRowWithoutWaitingForIt(t *testing.T) {
 	rows, err := fluxBecomesReady(t, 1000).Await(t.Context(), Wait{Timeout: time.Nanosecond, Excused: func(r Row) bool { return r.Addon == "web" }})
 	if err != nil || len(rows) != 1 || rows[0].Fine() {
 		t.Errorf("got %v, %v", rows, err)
+	}
+}
+
+func TestAwaitGivesUpOnAnUnreachableClusterOnlyIfItWasCutOffBefore(t *testing.T) {
+	f := fluxBecomesReady(t, 2)
+	down := f.Clusters[0]
+	down.Key, down.Client = "down", kubetest.Serve(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
+	f.Clusters = append(f.Clusters, down)
+	rows, err := f.Await(t.Context(), Wait{Timeout: time.Hour, CutOff: func(key string) bool { return key == "down" }})
+	if !strings.Contains(fmt.Sprint(err), "A cluster does not answer") || len(rows) != 2 || !rows[0].Fine() || rows[1].Health != Unreachable {
+		t.Errorf("got %v, %v", rows, err)
+	}
+	if _, err := f.Await(t.Context(), Wait{Timeout: time.Nanosecond, CutOff: func(key string) bool { return key == "shop" }}); !strings.Contains(fmt.Sprint(err), "not healthy after 1ns") {
+		t.Errorf("after another cluster was cut off: got %v", err)
 	}
 }

@@ -61,6 +61,8 @@ type Account struct {
 	Adoptions []*adoption.Adoption
 	Unread    []Unread
 	Searched  bool
+	// Silent holds the deployed clusters that Knock got no answer from.
+	Silent []Silent
 	// Limit is nil unless the update is confined to some clusters. The inventories then have only what is on those.
 	Limit *limit.Limit
 
