@@ -1,11 +1,11 @@
 package stacks
 
-// From BenchmarkMemoryPerCluster, as docs/performance.md describes.
+// From BenchmarkRunning/FrugalPreview, as docs/performance.md describes.
 const (
 	// previewBaseMB is what a preview takes without any cluster, with 500 to spare.
-	previewBaseMB = 1400
+	previewBaseMB = 1320
 	// previewClusterMB is what it takes for each running cluster with the whole catalogue.
-	previewClusterMB = 225
+	previewClusterMB = 137
 	// runnerGB is the memory of GitHub's runner for a private repository, and of GitLab's default one.
 	runnerGB = 8
 

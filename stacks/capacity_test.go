@@ -11,5 +11,5 @@ func TestAStackTooLargeToPreviewIn8GBGetsAWarning(t *testing.T) {
 	}
 	wantProblems(t, newProject(t).valid(fleet(roomyClusters)))
 	wantProblems(t, newProject(t).valid(fleet(roomyClusters+1)),
-		fmt.Sprintf("warning: clusters: a preview of %d running clusters takes up to 9 GB…the 8 GB of a usual CI runner hold 29…split it", roomyClusters+1))
+		fmt.Sprintf("warning: clusters: a preview of %d running clusters takes up to 9 GB…the 8 GB of a usual CI runner hold 48…split it", roomyClusters+1))
 }

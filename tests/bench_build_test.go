@@ -10,26 +10,30 @@ import (
 	"time"
 )
 
-// BenchmarkBuild builds main.go from an empty cache. It then builds a few of the packages that importing the SDK's
-// helm/v3 would add, and estimates the whole from them.
+// BenchmarkBuild builds the first release's main.go from an empty cache, and then today's. It then builds a few of the
+// packages that importing the SDK's helm/v3 would add, and estimates the whole from them.
 func BenchmarkBuild(b *testing.B) {
 	const (
 		kubernetesSDK = "github.com/pulumi/pulumi-kubernetes/sdk/v4/go/kubernetes/"
 		samples       = 4
 	)
-	cache := b.TempDir()
+	dir, cache := b.TempDir(), b.TempDir()
 	goTool := func(args ...string) (printed []string, cpuSeconds float64) {
 		cmd := exec.Command("go", args...)
-		cmd.Dir, cmd.Env, cmd.Stderr = "..", append(os.Environ(), "GOCACHE="+cache), os.Stderr
+		cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), "GOCACHE="+cache), os.Stderr
 		out, err := cmd.Output()
 		must(b, err)
 		return strings.Fields(string(out)), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 	}
+	must(b, exec.Command("sh", "-c", `git -C .. archive "$0" | tar -xC "$1"`, released, dir).Run())
+	_, releasedCPU := goTool("build", "-trimpath", "-o", filepath.Join(b.TempDir(), "program"), ".")
+	dir, cache = "..", b.TempDir()
 	began := time.Now()
 	_, cpu := goTool("build", "-trimpath", "-o", filepath.Join(b.TempDir(), "program"), ".")
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(time.Since(began).Seconds(), "s")
 	b.ReportMetric(cpu, "cpu-s")
+	b.ReportMetric(cpu/releasedCPU, "cpu/released")
 
 	own, _ := goTool("list", "-deps", ".")
 	added, _ := goTool("list", "-deps", kubernetesSDK+"helm/v3")

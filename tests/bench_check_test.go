@@ -15,6 +15,19 @@ import (
 // chartsToRender is read before TestMain unsets the variable.
 var chartsToRender = os.Getenv(options.ChartsVariable)
 
+// useFullCharts gives the project those and helm, or skips the benchmark.
+func (p *project) useFullCharts(b *testing.B) {
+	if chartsToRender == "" {
+		b.Skipf("needs the full charts: set %s to a folder that `keelson charts pull` has filled", options.ChartsVariable)
+	}
+	charts, err := filepath.Abs(chartsToRender)
+	must(b, err)
+	tools, err := toolchain.EnsureServers(b.Context(), b.Output())
+	must(b, err)
+	p.useCharts(charts)
+	p.env = append(p.env, "PATH="+filepath.Dir(tools.Path("helm"))+string(filepath.ListSeparator)+os.Getenv("PATH"))
+}
+
 // checkedStacks are the add-ons that check is measured with. Raw values have their chart's defaults and schema read,
 // and are checked against them.
 var checkedStacks = []struct{ name, addons string }{
@@ -44,18 +57,10 @@ func BenchmarkCheck(b *testing.B) {
 // BenchmarkCheckRendering renders the full charts for 10 and for 100 clusters, each with an empty cache. Then it checks
 // the 100 again.
 func BenchmarkCheckRendering(b *testing.B) {
-	if chartsToRender == "" {
-		b.Skipf("needs the full charts: set %s to a folder that `keelson charts pull` has filled", options.ChartsVariable)
-	}
-	charts, err := filepath.Abs(chartsToRender)
-	must(b, err)
-	tools, err := toolchain.EnsureServers(b.Context(), b.Output())
-	must(b, err)
 	for _, stack := range checkedStacks {
 		b.Run(stack.name, func(b *testing.B) {
 			p := newProject(b)
-			p.useCharts(charts)
-			p.env = append(p.env, "PATH="+filepath.Dir(tools.Path("helm")))
+			p.useFullCharts(b)
 			cold := func(clusters int) cost {
 				p.setFleet(clusters, stack.addons)
 				p.env = append(p.env, options.RenderCacheVariable+"="+b.TempDir())

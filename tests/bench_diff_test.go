@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 )
 
 // changeSharedValue commits a fleet with the whole catalogue, and then changes one value on all of its clusters.
@@ -18,14 +17,10 @@ func (p *project) changeSharedValue(clusters int) {
 // measureDiff is measure for a diff that must find that value.
 func (p *project) measureDiff() cost {
 	p.t.Helper()
-	began := time.Now()
-	r := p.start("diff", "dev", "--base", "HEAD")
-	peak := peakMegabytes(r)
-	r.exits(2, "values of external-dns")
-	return cost{time.Since(began), r.cmd.ProcessState.UserTime() + r.cmd.ProcessState.SystemTime(), peak}
+	return costOf(func() *run { return p.start("diff", "dev", "--base", "HEAD") }, 2, "values of external-dns")
 }
 
-// BenchmarkDiff compares a fleet with a Git revision. Its last part needs helm, and the full charts in KEELSON_TEST_CHARTS.
+// BenchmarkDiff compares a fleet with a Git revision. Its last part renders the full charts.
 func BenchmarkDiff(b *testing.B) {
 	repository := func(b *testing.B, clusters int) *project {
 		p := newProject(b)
@@ -51,12 +46,8 @@ func BenchmarkDiff(b *testing.B) {
 	b.Run("100", func(b *testing.B) { againstPlan(b, repository(b, 100)) })
 	b.Run("500", func(b *testing.B) { repository(b, 500).measureDiff().report(b) })
 	b.Run("100-charts", func(b *testing.B) {
-		charts := os.Getenv("KEELSON_TEST_CHARTS")
-		if charts == "" {
-			b.Skip("KEELSON_TEST_CHARTS names no folder of the full charts")
-		}
 		p := repository(b, 100)
-		p.useCharts(charts)
+		p.useFullCharts(b)
 		p.start("diff", "dev", "--base", "HEAD").exits(2, "Manifests on")
 		againstPlan(b, p)
 	})

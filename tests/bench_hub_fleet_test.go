@@ -33,9 +33,9 @@ func (h *hubBench) sharedValuePreview(b *testing.B) {
 // wholeFleet compares the live clusters alone with the same clusters among the unreachable ones.
 func (h *hubBench) wholeFleet(b *testing.B) {
 	alone := h.liveAlone(b)
-	aloneMB, _ := h.controllerUse(b)
+	_, aloneMB, _ := h.p.controllerUse()
 	all := h.timeFleet(b, "all", *hubClusters)
-	allMB, _ := h.controllerUse(b)
+	_, allMB, _ := h.p.controllerUse()
 	count, largest := h.apps.size()
 	worst := func(among, alone []float64) (factor float64) {
 		for i := range among {
@@ -70,7 +70,7 @@ func (h *hubBench) timeFleet(b *testing.B, prefix string, n int) (times fleetTim
 		h.empty(b, i)
 	}
 	h.keys = nil
-	objects := append(slices.Clone(before.projects), before.set)
+	objects := slices.Concat(before.projects, before.sets)
 	for i, key := range keys {
 		if c := h.live[len(h.keys)]; (i+1)*len(h.live) >= (len(h.keys)+1)*n {
 			h.keys, objects = append(h.keys, key), append(objects, before.secretFor(key, c.server, c.config))
@@ -91,13 +91,13 @@ func (h *hubBench) timeFleet(b *testing.B, prefix string, n int) (times fleetTim
 	}
 	h.awaitParents(b)
 
-	_, cpuBefore := h.controllerUse(b)
+	_, _, cpuBefore := h.p.controllerUse()
 	start = time.Now()
-	h.applyOnHub(after.set)
+	h.applyOnHub(after.sets...)
 	times.changed = timeEach(b, "the live clusters have the value", start, len(h.live), func(i int) bool {
 		return h.live[i].values("kube-system", "metrics-server")["note"] == "second"
 	})
-	_, cpuAfter := h.controllerUse(b)
+	_, _, cpuAfter := h.p.controllerUse()
 	times.changeCPU = cpuAfter - cpuBefore
 	h.awaitParents(b)
 	return times

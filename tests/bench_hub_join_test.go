@@ -34,7 +34,7 @@ func (h *hubBench) oneMoreCluster(b *testing.B) {
 	}
 
 	d, secret := replaceLast("waves")
-	inWaves, failed := timeJoining(d, d.set, secret)
+	inWaves, failed := timeJoining(d, append(d.sets, secret)...)
 	b.ReportMetric(inWaves, "waves-s")
 	b.ReportMetric(failed, "waves-failed-syncs")
 

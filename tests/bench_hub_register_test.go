@@ -19,8 +19,8 @@ import (
 
 // declaredFleet is what the program declares on the hub for clusters that Argo CD delivers to.
 type declaredFleet struct {
-	projects []object
-	set      object
+	// sets holds one ApplicationSet for each ring.
+	projects, sets []object
 	// secrets are by the cluster's key.
 	secrets map[string]object
 	// children is how many Applications each cluster's parent makes.
@@ -39,7 +39,7 @@ func (h *hubBench) declare(b *testing.B, keys []string, note string) declaredFle
 		case kind == "AppProject" && labels != nil:
 			d.projects = append(d.projects, r.Inputs)
 		case kind == "ApplicationSet":
-			d.set = r.Inputs
+			d.sets = append(d.sets, r.Inputs)
 		case kind == "Secret" && labels[gitops.DeliveryLabel] == "argocd":
 			d.secrets[tree.Get[string](labels, gitops.ClusterLabel)] = r.Inputs
 		}

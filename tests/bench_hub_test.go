@@ -17,6 +17,7 @@ var (
 	hubClusters = flag.Int("hub.clusters", 100, "clusters that BenchmarkHub registers")
 	hubLive     = flag.Int("hub.live", 5, "how many of them have an API server")
 	hubEdits    = flag.Int("hub.edits", 200, "hand edits and deletions that BenchmarkHub makes")
+	hubRings    = flag.Bool("hub.rings", false, "spread the clusters over three rings, whose ApplicationSets are written together")
 	hubValues   = flag.String("hub.values", "{}", "Helm values for Argo CD on one line, to try other settings than Keelson's")
 )
 
@@ -104,6 +105,13 @@ func (p *project) setClusters(keys []string) {
 // order: cert-manager's webhook, and the load balancer controller's Certificate. The note is the shared value.
 func setBenchStack(p *project, keys []string, note string) {
 	p.setClusters(keys)
+	if *hubRings {
+		clusters := "clusters:\n\thub: {version: \"1.35\"}"
+		for i, key := range keys {
+			clusters += fmt.Sprintf("\n\t%s: {version: \"1.35\", labels: {tier: t%d}}", key, i%3)
+		}
+		p.set("dev", clusters, "rollout: {rings: [{tier: t0}, {tier: t1}], soak: 1s}")
+	}
 	p.set("dev", "dns: {zone: dev.example.com}", `addons:
 	argo-cd: {values: `+*hubValues+`}
 	metrics-server: {values: {note: `+note+`}}
@@ -143,20 +151,21 @@ func timeEach(b *testing.B, what string, start time.Time, n int, holds func(i in
 	return seconds
 }
 
-// controllerUse returns the application controller's resident megabytes, and its CPU seconds so far.
-func (h *hubBench) controllerUse(b *testing.B) (megabytes, seconds float64) {
-	b.Helper()
-	processes, err := exec.CommandContext(b.Context(), "ps", "-Awwo", "rss=,cputimes=,args=").Output()
-	must(b, err)
-	variable := h.p.env[slices.IndexFunc(h.p.env, func(pair string) bool { return strings.HasPrefix(pair, "KEELSON_SANDBOX_DIR=") })]
+// controllerUse returns the process id of the sandbox's application controller, its resident megabytes, and its CPU
+// seconds so far.
+func (p *project) controllerUse() (pid int, megabytes, seconds float64) {
+	p.t.Helper()
+	processes, err := exec.CommandContext(p.t.Context(), "ps", "-Awwo", "pid=,rss=,cputimes=,args=").Output()
+	must(p.t, err)
+	variable := p.env[slices.IndexFunc(p.env, func(pair string) bool { return strings.HasPrefix(pair, "KEELSON_SANDBOX_DIR=") })]
 	_, dir, _ := strings.Cut(variable, "=")
 	for line := range strings.Lines(string(processes)) {
 		if strings.Contains(line, dir) && strings.Contains(line, "/bin/argocd-application-controller") {
-			_, err := fmt.Sscan(line, &megabytes, &seconds)
-			must(b, err)
-			return megabytes * 1024 / 1e6, seconds
+			_, err := fmt.Sscan(line, &pid, &megabytes, &seconds)
+			must(p.t, err)
+			return pid, megabytes * 1024 / 1e6, seconds
 		}
 	}
-	b.Fatal("the application controller is not running")
-	return 0, 0
+	p.t.Fatal("the application controller is not running")
+	return 0, 0, 0
 }

@@ -1,11 +1,8 @@
 package tests
 
 import (
-	"flag"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -32,10 +29,15 @@ type cost struct {
 // measure runs a command, which must succeed.
 func (p *project) measure(args ...string) cost {
 	p.t.Helper()
+	return costOf(func() *run { return p.start(args...) }, 0)
+}
+
+// costOf runs a command, and wants an exit code and these texts from it.
+func costOf(start func() *run, code int, texts ...string) cost {
 	began := time.Now()
-	r := p.start(args...)
+	r := start()
 	peak := peakMegabytes(r)
-	r.exits(0)
+	r.exits(code, texts...)
 	return cost{time.Since(began), r.cmd.ProcessState.UserTime() + r.cmd.ProcessState.SystemTime(), peak}
 }
 
@@ -46,8 +48,12 @@ func (p *project) median(runs int, args ...string) cost {
 	for i := range costs {
 		costs[i] = p.measure(args...)
 	}
+	return medianOf(costs)
+}
+
+func medianOf(costs []cost) cost {
 	slices.SortFunc(costs, func(a, b cost) int { return int(a.wall - b.wall) })
-	return costs[runs/2]
+	return costs[len(costs)/2]
 }
 
 func (c cost) report(b *testing.B) {
@@ -68,55 +74,4 @@ func BenchmarkPlan(b *testing.B) {
 	b.ReportMetric(hundred.cpu.Seconds()/ten.cpu.Seconds(), "cpu/ten")
 	b.ReportMetric(hundred.megabytes/ten.megabytes, "memory/ten")
 	b.ReportMetric(float64(len(decode[plan.Plan](b, p.ok("plan", "dev", "--json")).Resources)), "resources")
-}
-
-var previewSizes = flag.String("preview.clusters", "2,10", "sizes of the stacks that BenchmarkPreview previews")
-
-// BenchmarkPreview previews from empty state.
-func BenchmarkPreview(b *testing.B) {
-	p := newSandbox(b)
-	p.setFleet(1, wholeCatalogue)
-	p.ok("preview", "dev", "--sandbox") // starts the sandbox, and bootstraps the stack
-	for size := range strings.SplitSeq(*previewSizes, ",") {
-		n, err := strconv.Atoi(size)
-		must(b, err)
-		p.setFleet(n, wholeCatalogue)
-		b.Run(size, func(b *testing.B) {
-			p := *p
-			p.t = b
-			p.measure("preview", "dev", "--sandbox").report(b)
-		})
-	}
-}
-
-// BenchmarkUp brings up the shipped dev stack in a new sandbox, and then again with nothing to change.
-func BenchmarkUp(b *testing.B) {
-	p := newSandbox(b)
-	p.env = slices.DeleteFunc(p.env, func(pair string) bool { return strings.HasPrefix(pair, "PULUMI_SKIP_CHECKPOINTS=") })
-	first := p.measure("up", "dev", "--sandbox")
-	p.wantNoChanges("dev")
-	p.measure("up", "dev", "--sandbox").report(b)
-	b.ReportMetric(first.wall.Seconds(), "first-s")
-}
-
-// BenchmarkMemoryPerCluster adds up what a preview needs for one more cluster, and what it needs besides once that
-// cluster runs, when its provider holds the schema of all its CRDs.
-func BenchmarkMemoryPerCluster(b *testing.B) {
-	const many = 11
-	p := newSandbox(b)
-	p.useCharts(fixture.Upstream(b))
-	p.set("dev")
-	zone := p.createZone("dev", "dev.example.com")
-	megabytes := func(n int) float64 {
-		p.setFleet(n, wholeCatalogue)
-		p.set("dev", `dns: {zone: dev.example.com, zoneId: `+zone+`, delegated: true}`)
-		return p.measure("preview", "dev", "--sandbox").megabytes
-	}
-	fleet, hub := megabytes(many), megabytes(1)
-	p.up("dev")
-	planned, running := (fleet-hub)/(many-1), megabytes(1)-hub
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(hub-planned, "base-MB")
-	b.ReportMetric(planned, "MB/new-cluster")
-	b.ReportMetric(planned+running, "MB/running-cluster")
 }

@@ -20,9 +20,15 @@ type run struct {
 
 func (p *project) start(args ...string) *run {
 	p.t.Helper()
+	return p.startProgram(p.self(), args...)
+}
+
+// self returns the path of this test binary, which is also the command.
+func (p *project) self() string {
+	p.t.Helper()
 	self, err := os.Executable()
 	must(p.t, err)
-	return p.startProgram(self, args...)
+	return self
 }
 
 func (p *project) startProgram(name string, args ...string) *run {
@@ -126,7 +132,5 @@ func (p *project) changes(stack string, flags ...string) []string {
 // inShell runs a script in a shell that is set up for a stack in the sandbox. In it, keelson is the command.
 func (p *project) inShell(stack, script string) *run {
 	p.t.Helper()
-	self, err := os.Executable()
-	must(p.t, err)
-	return p.startProgram("sh", "-ec", `keelson() { "$0" "$@"; }; variables=$(keelson sandbox env "$1"); eval "$variables"; `+script, self, stack)
+	return p.startProgram("sh", "-ec", `keelson() { "$0" "$@"; }; variables=$(keelson sandbox env "$1"); eval "$variables"; `+script, p.self(), stack)
 }
