@@ -101,7 +101,7 @@ func tryDrift(p *project) {
 		p.startUp("dev", "--repair").exits(1, "the repair needs every cluster")
 		p.startUp("dev", "--refresh").exits(1, "unreachable")
 		p.startUp("dev").exits(1, "the cluster dev-shop does not answer", "There is nothing to update", "A cluster does not answer")
-		p.set("dev", notedAddons("while shop is down"))
+		p.set("dev", notedAddons("third"))
 		up := p.startUp("dev")
 		if up.exits(1, "hub/metrics-server/release updated", "A cluster does not answer"); strings.Contains(up.stderr.String(), "eksCluster") {
 			t.Errorf("the update has waited for a control plane, or changed it:\n%s", up.stderr.String())
