@@ -103,8 +103,8 @@ func tryDrift(p *project) {
 		p.startUp("dev").exits(1, "the cluster dev-shop does not answer", "There is nothing to update", "A cluster does not answer")
 		p.set("dev", notedAddons("third"))
 		up := p.startUp("dev")
-		if up.exits(1, "hub/metrics-server/release updated", "A cluster does not answer"); strings.Contains(up.stderr.String(), "eksCluster") {
-			t.Errorf("the update has waited for a control plane, or changed it:\n%s", up.stderr.String())
+		if up.exits(1, "hub/metrics-server/release updated", "A cluster does not answer"); strings.Contains(up.stderr.String(), "shop-eksCluster") {
+			t.Errorf("the update has waited for the control plane that is down, or changed it:\n%s", up.stderr.String())
 		}
 		p.ok("sandbox", "start", "dev", "shop")
 		p.wantNoChanges("dev") // what had dropped out would be created
