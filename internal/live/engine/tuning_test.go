@@ -13,7 +13,7 @@ func TestTuningFollowsTheStacksSizeAndLeavesTheUsersVariablesAlone(t *testing.T)
 		t.Errorf("got %q", env)
 	}
 	for _, name := range []string{"NODE_OPTIONS", "GOGC"} {
-		if err := os.Unsetenv(name); err != nil {
+		if err := os.Unsetenv(name); err != nil { //nolint:forbidigo // Setenv puts it back, and cannot unset it.
 			t.Fatal(err)
 		}
 	}
