@@ -2,6 +2,7 @@ package tests
 
 import (
 	"context"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -114,18 +115,15 @@ func (c cluster) deleteIfThere(path string) {
 
 func (c cluster) pathOf(o argo.Resource) string {
 	c.p.t.Helper()
-	path := "/apis/" + o.Group + "/" + o.Version
+	root, apiVersion := "/apis", path.Join(o.Group, o.Version)
 	if o.Group == "" {
-		path = "/api/" + o.Version
+		root = "/api"
 	}
-	for _, served := range tree.Get[[]any](c.get(path), "resources") {
-		if plural := tree.Get[string](served, "name"); tree.Get[string](served, "kind") == o.Kind && !strings.Contains(plural, "/") {
-			if o.Namespace != "" {
-				path += "/namespaces/" + o.Namespace
-			}
-			return path + "/" + plural + "/" + o.Name
-		}
+	at, err := c.client.Locate(c.p.t.Context(), apiVersion, o.Kind, o.Namespace, o.Name)
+	must(c.p.t, err)
+	plural := at.String()[:strings.IndexAny(at.String(), "./")]
+	if at.Namespace != "" {
+		plural = path.Join("namespaces", at.Namespace, plural)
 	}
-	c.p.t.Fatalf("%s serves no %s", path, o.Kind)
-	return ""
+	return path.Join(root, apiVersion, plural, o.Name)
 }
