@@ -257,9 +257,7 @@ func main() {
 
 func TestDiffAsksTheBasesOwnProgram(t *testing.T) {
 	p := newRepository(t)
-	self, err := os.Executable()
-	must(t, err)
-	p.env = append(p.env, "PATH="+os.Getenv("PATH"), "TEST_COMMAND="+self, "GOPROXY=off")
+	p.env = append(p.env, "PATH="+os.Getenv("PATH"), "TEST_COMMAND="+p.self(), "GOPROXY=off")
 	p.write("../../outside/go.mod", "module example.com/outside\n")
 	p.write("../../outside/version.go", "package outside\n\nconst Version = \"3.12.0\"\n")
 	p.write("go.mod", "module example.com/team\n\ngo 1.24\n\nrequire example.com/outside v0.0.0\n\nreplace example.com/outside => ../../outside\n")

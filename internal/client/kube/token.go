@@ -41,7 +41,7 @@ func Sign(ctx context.Context, text string) (*oauth2.Token, error) {
 }
 
 // signIn settles how a kubeconfig's credential plugin is run. client-go's own runner has no time limit, and leaves the
-// plugin's complaint out of its error. So Keelson runs the AWS CLI itself, and client-go keeps and renews the token.
+// plugin's complaint out of its error. So Keelson signs or runs the AWS CLI itself, and client-go keeps and renews the token.
 func signIn(config *rest.Config, text string) {
 	plugin := config.ExecProvider
 	if plugin == nil {
